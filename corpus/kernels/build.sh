@@ -28,9 +28,9 @@ build_rust() {
 }
 
 build_emcc() {
-  conda_environment emscripten emscripten=4.0.9
+  conda_environment emscripten emscripten=3.1.58
   micromamba run -p "$toolchains/emscripten" emcc -O3 -msimd128 -mssse3 -mfpu=neon --profiling-funcs \
-    -fvisibility=default -Wl,--export-dynamic --no-entry -sALLOW_MEMORY_GROWTH intrinsics/*.c -o modules/emcc.wasm
+    -fvisibility=default -Wl,--export-dynamic --no-entry intrinsics/*.c -o modules/emcc.wasm
 }
 
 [ $# -gt 0 ] || set -- clang16 clang19 clang22 rust emcc
