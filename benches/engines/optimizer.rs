@@ -1,0 +1,64 @@
+//! The programs that turn a "before" module into an "after" module.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process::stdout_of;
+use crate::tools;
+
+/// A program that is run as `PROGRAM INPUT -o OUTPUT`.
+pub trait Optimizer {
+    /// The program with its options, but without files.
+    fn program(&self) -> Result<Command>;
+
+    fn command(&self, input: &Path, output: &Path) -> Result<Command> {
+        let mut command = self.program()?;
+        command.arg(input).arg("-o").arg(output);
+        Ok(command)
+    }
+
+    fn optimize(&self, module: &[u8]) -> Result<Vec<u8>> {
+        let scratch = tempfile::tempdir()?;
+        let [input, output] = ["in.wasm", "out.wasm"].map(|name| scratch.path().join(name));
+        fs::write(&input, module)?;
+        stdout_of(&mut self.command(&input, &output)?)?;
+        Ok(fs::read(output)?)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct WasmSimdOpt {
+    /// The wasm-simd-opt binary to measure
+    #[arg(long, value_name = "PATH", default_value = option_env!("CARGO_BIN_EXE_wasm-simd-opt").unwrap_or("wasm-simd-opt"))]
+    optimizer: PathBuf,
+    /// Passed on to the optimizer
+    #[arg(long)]
+    target: Option<String>,
+}
+
+impl Optimizer for WasmSimdOpt {
+    fn program(&self) -> Result<Command> {
+        let mut command = Command::new(&self.optimizer);
+        command.args(self.target.iter().flat_map(|target| ["--target", target]));
+        Ok(command)
+    }
+}
+
+/// The peer: `wasm-opt -O3`, with the features that the kernels' toolchains enable.
+pub struct WasmOptO3;
+
+impl Optimizer for WasmOptO3 {
+    fn program(&self) -> Result<Command> {
+        let mut command = tools::NODE.command()?;
+        command.arg(tools::WASM_OPT.path()?).args([
+            "-O3",
+            "--enable-simd",
+            "--enable-bulk-memory",
+            "--enable-nontrapping-float-to-int",
+        ]);
+        Ok(command)
+    }
+}
