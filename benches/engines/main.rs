@@ -3,8 +3,11 @@
 mod commands;
 mod corpus;
 mod engine;
+mod machine_code;
 mod optimizer;
 mod process;
+#[path = "../../tests/support/published.rs"]
+mod published;
 mod ratio;
 mod timing;
 mod tools;
@@ -26,6 +29,16 @@ struct Arguments {
 enum Command {
     /// Time the kernels on each engine (the default)
     Kernels(commands::kernels::Arguments),
+    /// Time whole jobs of published modules on V8
+    Jobs(commands::jobs::Arguments),
+    /// Run the kernels on emulated arm64, and count the instructions in their loops
+    Arm64(commands::arm64::Arguments),
+    /// Print the machine code of kernels, before and after
+    Code(commands::code::Arguments),
+    /// Time the optimizer itself on the published modules
+    Tool(commands::tool::Arguments),
+    /// Draw the result of `kernels --json` as an SVG bar chart
+    Chart(commands::chart::Arguments),
 }
 
 fn main() -> Result<()> {
@@ -34,5 +47,10 @@ fn main() -> Result<()> {
     let default = Command::Kernels(arguments.kernels);
     match arguments.command.unwrap_or(default) {
         Command::Kernels(arguments) => commands::kernels::run(&arguments),
+        Command::Jobs(arguments) => commands::jobs::run(&arguments),
+        Command::Arm64(arguments) => commands::arm64::run(&arguments),
+        Command::Code(arguments) => commands::code::run(&arguments),
+        Command::Tool(arguments) => commands::tool::run(&arguments),
+        Command::Chart(arguments) => commands::chart::run(&arguments),
     }
 }

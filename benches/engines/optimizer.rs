@@ -62,3 +62,14 @@ impl Optimizer for WasmOptO3 {
         Ok(command)
     }
 }
+
+/// The yardstick for the optimizer's own speed: native `wasm-opt` with no passes.
+pub struct WasmOptReadAndWrite;
+
+impl Optimizer for WasmOptReadAndWrite {
+    fn program(&self) -> Result<Command> {
+        let mut command = tools::NATIVE_WASM_OPT.command()?;
+        command.arg("--all-features");
+        Ok(command)
+    }
+}

@@ -25,7 +25,7 @@ pub struct Arguments {
     /// Also time `wasm-opt -O3` on V8, and the C kernels compiled natively for SSE4.2
     #[arg(long)]
     peers: bool,
-    /// Take a quarter of the samples
+    /// Take fewer samples, at one code alignment
     #[arg(long)]
     quick: bool,
     /// Also write all times to this file

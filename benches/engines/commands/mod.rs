@@ -1,3 +1,8 @@
 //! One file for each subcommand.
 
+pub mod arm64;
+pub mod chart;
+pub mod code;
+pub mod jobs;
 pub mod kernels;
+pub mod tool;

@@ -5,7 +5,7 @@ use wasmparser::{ExternalKind, FunctionBody, Parser, Payload, ValType, Validator
 
 const SIMD_PREFIX: u8 = 0xfd;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FunctionIndex(pub u32);
 
 pub struct KernelFunction<'a> {

@@ -1,15 +1,18 @@
 //! Node, Bun and Firefox. Each runs `js/runner.mjs`, which takes orders over HTTP on loopback.
 
 use std::fs::{self, File};
+use std::net::TcpListener;
 use std::process::{Child, Command};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use socket2::SockRef;
 use tempfile::TempDir;
 use tiny_http::{Header, Request, Response, Server};
 
+use super::v8::Tier;
 use super::{Checksum, Engine, Program, Sample, Stopwatch, driver};
 use crate::process::in_repository;
 use crate::tools;
@@ -44,7 +47,8 @@ enum Order<'a> {
 impl JavaScriptHost {
     /// Runs on `node`, which may be an emulated one.
     pub fn v8(mut node: Command) -> Result<Self> {
-        node.arg("--no-liftoff").arg(in_repository(RUNNER));
+        node.args(Tier::Optimizing.flags())
+            .arg(in_repository(RUNNER));
         Self::start(node, tempfile::tempdir()?)
     }
 
@@ -75,7 +79,10 @@ impl JavaScriptHost {
 
     /// Starts `host` with the server's address as its last argument.
     fn start(mut host: Command, scratch: TempDir) -> Result<Self> {
-        let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
+        let listener = TcpListener::bind("127.0.0.1:0")?;
+        // Else each order waits 40 ms for a delayed acknowledgement.
+        SockRef::from(&listener).set_tcp_nodelay(true)?;
+        let server = Server::from_listener(listener, None).map_err(|error| anyhow!(error))?;
         let log = File::create(scratch.path().join("log"))?;
         host.arg(format!("http://{}/", server.server_addr()));
         let mut host = Self {

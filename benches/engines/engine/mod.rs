@@ -3,6 +3,7 @@
 mod cranelift;
 mod driver;
 mod javascript;
+pub mod v8;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};

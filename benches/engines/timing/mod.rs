@@ -32,17 +32,18 @@ pub struct Effort {
 impl Effort {
     pub const QUICK: Self = Self {
         copies: 1,
-        rounds: 8,
+        rounds: 9,
     };
     pub const NORMAL: Self = Self {
-        copies: 2,
-        rounds: 16,
+        copies: 3,
+        rounds: 12,
     };
 
-    fn doubled(self) -> Self {
+    /// Mostly more copies: on JavaScriptCore, few of them may lie where a small loop runs fastest.
+    fn for_suspects(self) -> Self {
         Self {
-            copies: 2 * self.copies,
-            rounds: 2 * self.rounds,
+            copies: 4 * self.copies,
+            rounds: self.rounds,
         }
     }
 }
@@ -60,7 +61,7 @@ pub fn measure<'a>(
     let (mut results, suspect): (Vec<_>, Vec<_>) = first.into_iter().partition(is_trusted);
     if !suspect.is_empty() {
         let entries: Vec<Entry> = suspect.iter().map(|(entry, _)| *entry).collect();
-        results.extend(measure_once(engine, &entries, effort.doubled())?);
+        results.extend(measure_once(engine, &entries, effort.for_suspects())?);
     }
     Ok(results)
 }
