@@ -12,9 +12,7 @@ pub fn in_repository(path: &str) -> PathBuf {
 
 /// Runs `command` to its end and returns what it printed. Failing is an error.
 pub fn stdout_of(command: &mut Command) -> Result<String> {
-    let output = command
-        .output()
-        .with_context(|| format!("cannot run {command:?}"))?;
+    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(
         output.status.success(),
         "{command:?} ended with {}:\n{}",

@@ -76,10 +76,6 @@ impl Build {
             let own = samples.clone().filter(|sample| sample.0 == build);
             own.map(|sample| sample.1).fold(f64::INFINITY, f64::min)
         });
-        Times {
-            before,
-            after,
-            control,
-        }
+        Times { before, after, control }
     }
 }

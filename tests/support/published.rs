@@ -20,12 +20,7 @@ impl Published {
     pub fn all() -> impl Iterator<Item = Self> {
         let rows = include_str!("../../corpus/published.tsv").lines().skip(1);
         rows.map(|row| match row.split('\t').collect::<Vec<_>>()[..] {
-            [name, package, path_in_package, sha256, ..] => Self {
-                name,
-                package,
-                path_in_package,
-                sha256,
-            },
+            [name, package, path_in_package, sha256, ..] => Self { name, package, path_in_package, sha256 },
             _ => panic!("too few columns in corpus/published.tsv: {row}"),
         })
     }
@@ -57,12 +52,7 @@ impl Published {
         run(folder, "tar", &["-xzf", archive.trim(), &member])?;
         let file = folder.join(member);
         let sha256 = format!("{:x}", Sha256::digest(fs::read(&file)?));
-        ensure!(
-            sha256 == self.sha256,
-            "{} has SHA-256 {sha256}, expected {}",
-            self.name,
-            self.sha256
-        );
+        ensure!(sha256 == self.sha256, "{} has SHA-256 {sha256}, expected {}", self.name, self.sha256);
         Ok(file)
     }
 }

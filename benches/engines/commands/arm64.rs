@@ -48,10 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let on_v8 = count(&suites, Compiler::V8)?;
     let on_cranelift = count(&suites, Compiler::Cranelift)?;
-    println!(
-        "{:<34}{:>15} {:>15}",
-        "instructions in vector loops", "V8", "Cranelift"
-    );
+    println!("{:<34}{:>15} {:>15}", "instructions in vector loops", "V8", "Cranelift");
     let mut totals = [Counts::default(); 2];
     for (entry, (v8, cranelift)) in entries.iter().zip(on_v8.into_iter().zip(on_cranelift)) {
         println!("{:<34}{v8}{cranelift}", entry.label());

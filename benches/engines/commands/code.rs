@@ -23,10 +23,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     for suite in arguments.selection.optimized_by(&arguments.optimizer)? {
         let compile = |module| MachineCode::compile(module, arguments.compiler, arguments.cpu);
-        let builds = [
-            ("before", compile(&suite.before)?),
-            ("after", compile(&suite.after)?),
-        ];
+        let builds = [("before", compile(&suite.before)?), ("after", compile(&suite.after)?)];
         for kernel in &suite.kernels {
             for (build, code) in &builds {
                 println!("\n{}/{}, {build}:", kernel.name, suite.name);

@@ -16,15 +16,7 @@ use crate::published::Published;
 use crate::ratio::{Build, Ratio, Times};
 use crate::tools;
 
-const HEADLINE_JOBS: [&str; 7] = [
-    "argon2",
-    "ffmpeg",
-    "ort117",
-    "rapier3d",
-    "tesseract",
-    "tfjs",
-    "webp-enc",
-];
+const HEADLINE_JOBS: [&str; 7] = ["argon2", "ffmpeg", "ort117", "rapier3d", "tesseract", "tfjs", "webp-enc"];
 
 /// Outside the mean: the first repeats the work of ort117, and the second is timed on threads.
 const FURTHER_JOBS: [&str; 2] = ["ort117-jsep", "vips-jxl"];
@@ -66,39 +58,24 @@ fn all_jobs() -> impl Iterator<Item = &'static str> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let workloads = in_repository("benches/workloads");
     stdout_of(Command::new("npm").arg("install").current_dir(workloads))?;
-    println!(
-        "{:<28}{:>11}{:>11}{:>9}{:>8}",
-        "job", "before, ms", "after, ms", "speedup", "noise"
-    );
-    let is_selected =
-        |job: &&str| arguments.job.is_empty() || arguments.job.iter().any(|name| name == job);
+    println!("{:<28}{:>11}{:>11}{:>9}{:>8}", "job", "before, ms", "after, ms", "speedup", "noise");
+    let is_selected = |job: &&str| arguments.job.is_empty() || arguments.job.iter().any(|name| name == job);
     let mut speedups = Vec::new();
     for job in all_jobs().filter(is_selected) {
         let outcomes = alternate(job, arguments).with_context(|| format!("in the job {job}"))?;
         let best = |ms: &dyn Fn(&Outcome) -> f64| {
-            Build::best_times(
-                outcomes
-                    .iter()
-                    .map(|(build, outcome)| (*build, ms(outcome))),
-            )
+            Build::best_times(outcomes.iter().map(|(build, outcome)| (*build, ms(outcome))))
         };
         let whole = best(&|outcome| outcome.ms);
         print_row(job, whole);
         for part in outcomes[0].1.parts.keys() {
-            print_row(
-                &format!("  {part}"),
-                best(&|outcome| outcome.parts[part].ms),
-            );
+            print_row(&format!("  {part}"), best(&|outcome| outcome.parts[part].ms));
         }
         if HEADLINE_JOBS.contains(&job) {
             speedups.push(whole.speedup());
         }
     }
-    let label = format!(
-        "geometric mean of {} of the {}",
-        speedups.len(),
-        HEADLINE_JOBS.len()
-    );
+    let label = format!("geometric mean of {} of the {}", speedups.len(), HEADLINE_JOBS.len());
     if let Some(mean) = Ratio::geometric_mean(speedups) {
         println!("{label:<50}{:>9.3}", mean.0);
     }
@@ -132,18 +109,11 @@ fn alternate(job: &str, arguments: &Arguments) -> Result<Vec<(Build, Outcome)>> 
 }
 
 fn run_process(job: &str, module: &Path, arguments: &Arguments) -> Result<Outcome> {
-    let tier = if arguments.baseline_tier {
-        Tier::Baseline
-    } else {
-        Tier::Optimizing
-    };
+    let tier = if arguments.baseline_tier { Tier::Baseline } else { Tier::Optimizing };
     let mut node = tools::NODE.command()?;
     if arguments.compile_time {
         let ms = tier.compile(node, module)?.trim().parse()?;
-        return Ok(Outcome {
-            ms,
-            ..Outcome::default()
-        });
+        return Ok(Outcome { ms, ..Outcome::default() });
     }
     node.args(tier.flags())
         .arg(in_repository(&format!("benches/workloads/{job}.mjs")))

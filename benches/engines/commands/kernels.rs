@@ -34,11 +34,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let effort = if arguments.quick {
-        Effort::QUICK
-    } else {
-        Effort::NORMAL
-    };
+    let effort = if arguments.quick { Effort::QUICK } else { Effort::NORMAL };
     let suites = arguments.selection.optimized_by(&arguments.optimizer)?;
     let mut report = Report::default();
     for &engine in &arguments.engine {

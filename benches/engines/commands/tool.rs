@@ -31,10 +31,7 @@ struct Usage {
 }
 
 impl Usage {
-    const UNKNOWN: Self = Self {
-        time: Duration::MAX,
-        peak_kibibytes: 0,
-    };
+    const UNKNOWN: Self = Self { time: Duration::MAX, peak_kibibytes: 0 };
 
     /// Keeps the least time and the most memory.
     fn add_run(&mut self, optimizer: &dyn Optimizer, module: &Path) -> Result<()> {
@@ -58,16 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if modules.is_empty() {
         modules.extend(Published::all());
     }
-    print_row(
-        "module",
-        [
-            "wasm-opt, ms",
-            "CLI, ms",
-            "speedup",
-            "wasm-opt, MiB",
-            "CLI, MiB",
-        ],
-    );
+    print_row("module", ["wasm-opt, ms", "CLI, ms", "speedup", "wasm-opt, MiB", "CLI, MiB"]);
     for module in modules {
         let path = module.fetch()?;
         let (mut peer, mut cli) = (Usage::UNKNOWN, Usage::UNKNOWN);
@@ -90,8 +78,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn print_row(label: &str, cells: [impl std::fmt::Display; 5]) {
-    println!(
-        "{label:<18}{}",
-        cells.map(|cell| format!("{cell:>14}")).concat()
-    );
+    println!("{label:<18}{}", cells.map(|cell| format!("{cell:>14}")).concat());
 }

@@ -47,9 +47,9 @@ pub fn kernel_functions(module: &[u8]) -> Result<Vec<KernelFunction<'_>>> {
         let signature = types[types.as_ref().core_function_at(index)].unwrap_func();
         signature.params()
     };
-    let kernels = exports.iter().filter(|export| {
-        export.kind == ExternalKind::Func && parameters(export.index) == [ValType::I32; 4]
-    });
+    let kernels = exports
+        .iter()
+        .filter(|export| export.kind == ExternalKind::Func && parameters(export.index) == [ValType::I32; 4]);
     let functions = kernels.map(|export| KernelFunction {
         name: export.name,
         index: FunctionIndex(export.index),

@@ -55,10 +55,7 @@ pub struct Inputs {
 
 impl Inputs {
     fn new(a: Kind, b: Kind) -> Self {
-        Self {
-            a: (2 * a as usize + 1) * BUFFER_BYTES,
-            b: (2 * b as usize + 2) * BUFFER_BYTES,
-        }
+        Self { a: (2 * a as usize + 1) * BUFFER_BYTES, b: (2 * b as usize + 2) * BUFFER_BYTES }
     }
 
     pub fn in_manifest(kernel: &str) -> Result<Option<Self>> {

@@ -110,14 +110,7 @@ impl Selection {
                 changed: function.code() != kernel_function(&after, function.name)?.code(),
             });
         }
-        Ok(Suite {
-            name,
-            origin,
-            before,
-            after,
-            kernels,
-            scalar_kernels,
-        })
+        Ok(Suite { name, origin, before, after, kernels, scalar_kernels })
     }
 }
 

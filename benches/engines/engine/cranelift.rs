@@ -26,10 +26,8 @@ impl Engine for Wasmtime {
         *self = Self::default();
         let (engine, store) = (self.store.engine().clone(), &mut self.store);
         let driver = Module::new(&engine, driver::module()?)?;
-        let modules: Vec<Module> = programs
-            .par_iter()
-            .map(|program| Module::new(&engine, &program.module))
-            .collect::<Result<_, _>>()?;
+        let modules: Vec<Module> =
+            programs.par_iter().map(|program| Module::new(&engine, &program.module)).collect::<Result<_, _>>()?;
         for (program, module) in programs.iter().zip(&modules) {
             let instance = Instance::new(&mut *store, module, &[])?;
             for call in &program.calls {
@@ -51,9 +49,7 @@ impl Engine for Wasmtime {
     }
 
     fn checksums(&mut self) -> Result<Vec<Checksum>> {
-        let checksum = |Driver { a, b, checksum, .. }: &Driver| {
-            Ok(Checksum(checksum.call(&mut self.store, (*a, *b))?))
-        };
+        let checksum = |Driver { a, b, checksum, .. }: &Driver| Ok(Checksum(checksum.call(&mut self.store, (*a, *b))?));
         self.drivers.iter().map(checksum).collect()
     }
 }

@@ -34,21 +34,15 @@ pub struct JavaScriptHost {
 #[derive(Serialize)]
 #[serde(tag = "order", rename_all = "lowercase")]
 enum Order<'a> {
-    Load {
-        driver: Vec<u8>,
-        programs: &'a [Program<'a>],
-    },
+    Load { driver: Vec<u8>, programs: &'a [Program<'a>] },
     Checksums,
-    Time {
-        samples: &'a [Sample],
-    },
+    Time { samples: &'a [Sample] },
 }
 
 impl JavaScriptHost {
     /// Runs on `node`, which may be an emulated one.
     pub fn v8(mut node: Command) -> Result<Self> {
-        node.args(Tier::Optimizing.flags())
-            .arg(in_repository(RUNNER));
+        node.args(Tier::Optimizing.flags()).arg(in_repository(RUNNER));
         Self::start(node, tempfile::tempdir()?)
     }
 
@@ -85,12 +79,8 @@ impl JavaScriptHost {
         let server = Server::from_listener(listener, None).map_err(|error| anyhow!(error))?;
         let log = File::create(scratch.path().join("log"))?;
         host.arg(format!("http://{}/", server.server_addr()));
-        let mut host = Self {
-            process: host.stdout(log.try_clone()?).stderr(log).spawn()?,
-            server,
-            scratch,
-            waiting: None,
-        };
+        let mut host =
+            Self { process: host.stdout(log.try_clone()?).stderr(log).spawn()?, server, scratch, waiting: None };
         host.answer::<()>()?;
         Ok(host)
     }

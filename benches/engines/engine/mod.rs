@@ -58,10 +58,7 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn of(kernel: &'a Kernel) -> Self {
-        Self {
-            kernel: &kernel.name,
-            inputs: kernel.inputs,
-        }
+        Self { kernel: &kernel.name, inputs: kernel.inputs }
     }
 }
 

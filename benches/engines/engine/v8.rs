@@ -16,11 +16,7 @@ pub enum Tier {
 impl Tier {
     pub fn flags(self) -> &'static [&'static str] {
         match self {
-            Self::Baseline => &[
-                "--liftoff",
-                "--no-wasm-tier-up",
-                "--no-wasm-dynamic-tiering",
-            ],
+            Self::Baseline => &["--liftoff", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"],
             Self::Optimizing => &["--no-liftoff"],
         }
     }
@@ -28,10 +24,7 @@ impl Tier {
     /// Has `node` compile all of `module` on one thread. Its last line of output is the time in ms.
     pub fn compile(self, mut node: Command, module: &Path) -> Result<String> {
         node.args(self.flags())
-            .args([
-                "--no-wasm-lazy-compilation",
-                "--wasm-num-compilation-tasks=0",
-            ])
+            .args(["--no-wasm-lazy-compilation", "--wasm-num-compilation-tasks=0"])
             .arg(in_repository("benches/engines/js/compile.mjs"))
             .arg(module);
         stdout_of(&mut node)

@@ -19,11 +19,7 @@ pub fn compile(module: &[u8], cpu: Cpu) -> Result<Functions> {
     let object = NamedTempFile::new()?;
     fs::write(&object, Engine::new(&config)?.precompile_module(module)?)?;
     let mut objdump = tools::OBJDUMP.command()?;
-    objdump.args([
-        "--disassemble",
-        "--no-show-raw-insn",
-        "--x86-asm-syntax=intel",
-    ]);
+    objdump.args(["--disassemble", "--no-show-raw-insn", "--x86-asm-syntax=intel"]);
     parse_listing(
         &stdout_of(objdump.arg(object.path()))?,
         r"^[0-9a-f]+ <(?:wasm\[0\]::function\[(\d+)\])?",

@@ -33,16 +33,9 @@ fn natural_loops(code: &[Instruction]) -> BTreeMap<usize, Positions> {
     }
     let mut loops = BTreeMap::<usize, Positions>::new();
     // Only where paths meet can a loop begin.
-    for (header, sources) in predecessors
-        .iter()
-        .enumerate()
-        .filter(|(_, sources)| sources.len() > 1)
-    {
+    for (header, sources) in predecessors.iter().enumerate().filter(|(_, sources)| sources.len() > 1) {
         for &source in sources {
-            let body = reachable(
-                source,
-                |at| if at == header { &[] } else { &predecessors[at] },
-            );
+            let body = reachable(source, |at| if at == header { &[] } else { &predecessors[at] });
             // The header dominates the source if the way back cannot go round it to the entry.
             if !body.contains(&0) {
                 loops.entry(header).or_default().extend(body);
@@ -65,9 +58,7 @@ fn reachable<'a>(start: usize, neighbours: impl Fn(usize) -> &'a [usize]) -> Pos
 /// The successors of each instruction. Jump tables are not read: an indirect jump is taken to lead
 /// to whatever lies behind it and has no other way in.
 fn control_flow(code: &[Instruction]) -> Vec<Vec<usize>> {
-    let mut successors: Vec<_> = (0..code.len())
-        .map(|at| direct_successors(code, at))
-        .collect();
+    let mut successors: Vec<_> = (0..code.len()).map(|at| direct_successors(code, at)).collect();
     let entered: Positions = successors.iter().flatten().copied().collect();
     for at in (0..code.len()).filter(|&at| code[at].text.starts_with("br ")) {
         successors[at].extend((at + 1..code.len()).filter(|later| !entered.contains(later)));
@@ -81,8 +72,7 @@ fn direct_successors(code: &[Instruction], at: usize) -> Vec<usize> {
     let target = || {
         let (_, digits) = text.rsplit_once("0x")?;
         let address = u64::from_str_radix(digits.trim_end_matches(')'), 16).ok()?;
-        code.binary_search_by_key(&address, |other| other.address)
-            .ok()
+        code.binary_search_by_key(&address, |other| other.address).ok()
     };
     let successors = match text.split([' ', '.']).next() {
         Some("ret" | "br" | "brk" | "udf") => [None, None],

@@ -17,12 +17,7 @@ pub fn compile(module: &[u8], cpu: Cpu) -> Result<Functions> {
         Cpu::Arm64 => tools::emulated_arm64_node()?,
     };
     // A loop in the listing is then one iteration, without the interrupt check and its slow path.
-    node.args([
-        "--print-wasm-code",
-        "--no-wasm-loop-unrolling",
-        "--no-wasm-loop-peeling",
-        "--no-wasm-stack-checks",
-    ]);
+    node.args(["--print-wasm-code", "--no-wasm-loop-unrolling", "--no-wasm-loop-peeling", "--no-wasm-stack-checks"]);
     parse_listing(
         &Tier::Optimizing.compile(node, file.path())?,
         r"^(?:--- WebAssembly code ---|index: (\d+))",

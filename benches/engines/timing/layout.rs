@@ -36,11 +36,7 @@ fn filler(padding: usize) -> Function {
     let mut function = Function::new([]);
     let mut code = function.instructions();
     for offset in 0..3 * padding as u64 {
-        code.i32_const(0).i32_const(0).i32_store8(MemArg {
-            offset,
-            align: 0,
-            memory_index: 0,
-        });
+        code.i32_const(0).i32_const(0).i32_store8(MemArg { offset, align: 0, memory_index: 0 });
     }
     code.unreachable().end();
     function
@@ -62,11 +58,7 @@ impl Reencode for Layout {
         utils::parse_function_section(self, functions, section)
     }
 
-    fn parse_code_section(
-        &mut self,
-        code: &mut CodeSection,
-        section: CodeSectionReader,
-    ) -> Result<(), Error> {
+    fn parse_code_section(&mut self, code: &mut CodeSection, section: CodeSectionReader) -> Result<(), Error> {
         code.function(&filler(self.padding));
         for (index, body) in (0..).map(FunctionIndex).zip(section) {
             if self.emptied.contains(&index) {
@@ -79,11 +71,7 @@ impl Reencode for Layout {
     }
 
     /// Drops custom sections, whose function indices would be stale.
-    fn parse_custom_section(
-        &mut self,
-        _: &mut Module,
-        _: CustomSectionReader,
-    ) -> Result<(), Error> {
+    fn parse_custom_section(&mut self, _: &mut Module, _: CustomSectionReader) -> Result<(), Error> {
         Ok(())
     }
 }

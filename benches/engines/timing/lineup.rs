@@ -38,10 +38,7 @@ struct Contest<'a> {
 
 impl<'a> Lineup<'a> {
     pub fn load(engine: &mut dyn Engine, entries: &[Entry<'a>], copies: usize) -> Result<Self> {
-        let contest = |&entry| Contest {
-            entry,
-            calls: Vec::new(),
-        };
+        let contest = |&entry| Contest { entry, calls: Vec::new() };
         let mut contests: Vec<Contest> = entries.iter().map(contest).collect();
         let (mut programs, mut next_call) = (Vec::new(), 0);
         for group in contests.chunk_by_mut(|x, y| x.entry.suite.name == y.entry.suite.name) {

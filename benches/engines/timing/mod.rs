@@ -30,33 +30,18 @@ pub struct Effort {
 }
 
 impl Effort {
-    pub const QUICK: Self = Self {
-        copies: 1,
-        rounds: 9,
-    };
-    pub const NORMAL: Self = Self {
-        copies: 3,
-        rounds: 12,
-    };
+    pub const QUICK: Self = Self { copies: 1, rounds: 9 };
+    pub const NORMAL: Self = Self { copies: 3, rounds: 12 };
 
     /// Mostly more copies: on JavaScriptCore, few of them may lie where a small loop runs fastest.
     fn for_suspects(self) -> Self {
-        Self {
-            copies: 4 * self.copies,
-            rounds: self.rounds,
-        }
+        Self { copies: 4 * self.copies, rounds: self.rounds }
     }
 }
 
 /// The nanoseconds for one call of each kernel of `suites`.
-pub fn measure<'a>(
-    engine: &mut dyn Engine,
-    suites: &'a [Suite],
-    effort: Effort,
-) -> Result<Vec<(Entry<'a>, Times)>> {
-    let is_trusted = |(_, times): &(Entry, Times)| {
-        times.speedup() >= SUSPECT_SPEEDUP && times.noise() <= SUSPECT_NOISE
-    };
+pub fn measure<'a>(engine: &mut dyn Engine, suites: &'a [Suite], effort: Effort) -> Result<Vec<(Entry<'a>, Times)>> {
+    let is_trusted = |(_, times): &(Entry, Times)| times.speedup() >= SUSPECT_SPEEDUP && times.noise() <= SUSPECT_NOISE;
     let first = measure_once(engine, &Entry::all(suites), effort)?;
     let (mut results, suspect): (Vec<_>, Vec<_>) = first.into_iter().partition(is_trusted);
     if !suspect.is_empty() {
@@ -66,11 +51,7 @@ pub fn measure<'a>(
     Ok(results)
 }
 
-fn measure_once<'a>(
-    engine: &mut dyn Engine,
-    entries: &[Entry<'a>],
-    effort: Effort,
-) -> Result<Vec<(Entry<'a>, Times)>> {
+fn measure_once<'a>(engine: &mut dyn Engine, entries: &[Entry<'a>], effort: Effort) -> Result<Vec<(Entry<'a>, Times)>> {
     let lineup = Lineup::load(engine, entries, effort.copies)?;
     lineup.compare_outputs(engine)?;
     let best = best_times(engine, &lineup.calls(), effort)?;

@@ -49,10 +49,7 @@ impl Column {
         match self {
             Self::Engine(engine) => row.engines.get(&engine).copied(),
             Self::WasmOpt => row.wasm_opt,
-            Self::Native => Some(Times {
-                after: row.native?,
-                ..row.wasm_opt?
-            }),
+            Self::Native => Some(Times { after: row.native?, ..row.wasm_opt? }),
         }
     }
 

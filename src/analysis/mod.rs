@@ -1,0 +1,16 @@
+//! Facts about values. Nothing here edits the graph.
+
+pub mod affine;
+pub mod bytes;
+pub mod demand;
+pub mod facts;
+pub mod known;
+pub mod moves;
+pub mod phi_facts;
+pub mod relevance;
+pub mod totals;
+pub mod transfer;
+
+pub use bytes::{Byte, ByteMap};
+pub use facts::Facts;
+pub use known::{Known, Range};

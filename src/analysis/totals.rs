@@ -1,0 +1,94 @@
+//! Vectors of which only the sum of the lanes is read, so that addends may change lanes.
+
+use rustc_hash::FxHashMap;
+
+use super::demand::Demand;
+use crate::ir::{Graph, Int, Lane, NodeKind, Op, Shape, Value, low_bits};
+
+/// `add(shuffle(input), input)`, which folds the second `bytes` bytes onto the first.
+pub struct LadderStep {
+    pub lane: Lane,
+    pub input: Value,
+    pub shuffle: Value,
+    pub bytes: usize,
+}
+
+/// The step that `add` is, if its readers want no more of it than the folded bytes.
+pub fn ladder_step(graph: &Graph, demand: &Demand, add: Value) -> Option<LadderStep> {
+    let Op::Int(Int::Add, Shape::Vector(lane)) = graph[add].op()? else { return None };
+    let highest = demand.of(add).checked_ilog2()? as usize / 8;
+    let bytes = (highest + 1).next_power_of_two().max(lane.bytes());
+    [0, 1].into_iter().filter(|_| bytes < 16).find_map(|side| {
+        let [shuffle, input] = [side, 1 - side].map(|operand| graph.resolve(graph[add].args[operand]));
+        let Op::Shuffle(mask) = graph[shuffle].op()? else { return None };
+        let folds = (0..bytes).all(|byte| usize::from(mask[byte]) == bytes + byte)
+            && graph.resolve(graph[shuffle].args[0]) == input;
+        folds.then_some(LadderStep { lane, input, shuffle, bytes })
+    })
+}
+
+#[derive(Default)]
+pub struct Totals {
+    lanes: FxHashMap<Value, Lane>,
+}
+
+impl Totals {
+    pub fn find(graph: &Graph, demand: &Demand, order: &[Value]) -> Totals {
+        // For each value that is only summed: how many of its uses are known to be of that kind.
+        let mut summed: FxHashMap<Value, (Lane, u32)> = FxHashMap::default();
+        let mut pending = Vec::new();
+        let mut count = |pending: &mut Vec<_>, value: Value, lane: Lane, uses: u32| {
+            let entry = summed.entry(value).or_insert_with(|| {
+                pending.push((value, lane));
+                (lane, 0)
+            });
+            entry.1 += if entry.0 == lane { uses } else { 0 };
+        };
+        for (input, lane, uses) in order.iter().filter_map(|&last| whole_ladder(graph, demand, last)) {
+            count(&mut pending, input, lane, uses);
+        }
+        while let Some((value, lane)) = pending.pop() {
+            addends(graph, value, lane).iter().for_each(|&addend| count(&mut pending, addend, lane, 1));
+        }
+        // A value with any other reader is not free, and so neither are its addends.
+        let mut read_otherwise: Vec<_> = summed
+            .iter()
+            .filter(|(value, entry)| entry.1 != graph[**value].readers())
+            .map(|(&value, _)| value)
+            .collect();
+        while let Some(value) = read_otherwise.pop() {
+            if let Some((lane, _)) = summed.remove(&value) {
+                read_otherwise.extend(addends(graph, value, lane));
+            }
+        }
+        summed.retain(|&value, &mut (lane, _)| !addends(graph, value, lane).is_empty());
+        Totals { lanes: summed.into_iter().map(|(value, (lane, _))| (value, lane)).collect() }
+    }
+
+    /// The lanes of which only the sum is read, if `value` is such an `add` or phi.
+    pub fn lane(&self, value: Value) -> Option<Lane> {
+        self.lanes.get(&value).copied()
+    }
+}
+
+fn addends(graph: &Graph, value: Value, lane: Lane) -> &[Value] {
+    let node = &graph[value];
+    if node.is_phi() || node.kind == NodeKind::Op(Op::int(Int::Add, lane)) { &node.args } else { &[] }
+}
+
+/// If `last` ends a ladder whose steps nobody else reads: its input, and its own uses of that.
+fn whole_ladder(graph: &Graph, demand: &Demand, last: Value) -> Option<(Value, Lane, u32)> {
+    let mut step = ladder_step(graph, demand, last).filter(|step| step.bytes == step.lane.bytes())?;
+    loop {
+        let uses = 1 + graph[step.shuffle].args.iter().filter(|&&arg| arg == step.input).count() as u32;
+        if graph[step.shuffle].readers() != 1 || demand.of(step.shuffle) & !low_bits(8 * step.bytes as u32) != 0 {
+            return None;
+        }
+        if step.bytes == 8 {
+            return Some((step.input, step.lane, uses));
+        }
+        let follows = |earlier: &LadderStep| earlier.lane == step.lane && earlier.bytes == 2 * step.bytes;
+        step = ladder_step(graph, demand, step.input)
+            .filter(|earlier| follows(earlier) && graph[step.input].readers() == uses)?;
+    }
+}

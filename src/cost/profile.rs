@@ -1,0 +1,149 @@
+//! Combines the costs on several targets, and code size, into one decision.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Neg, Sub};
+
+use super::operations;
+use super::target::{Counts, Cpu, Engine, Target, Targets};
+use crate::ir::layout::Layout;
+use crate::ir::{Graph, Site, Value};
+
+/// Costs count quarters of an instruction.
+const INSTRUCTION: i32 = 4;
+/// How much more often a loop's body runs than the code around it, and how deep that is believed.
+const TRIPS: i32 = 8;
+const DEEPEST_LOOP: u32 = 3;
+/// The most that a rewrite may cost any one target.
+const TOLERATED_LOSS: i32 = 2 * INSTRUCTION;
+/// How many bytes of code weigh as much as one instruction outside any loop.
+const BYTES_PER_INSTRUCTION: i64 = 12;
+
+/// A cost over all chosen targets. Lower is better.
+pub type Score = i64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    time: [i32; Target::COUNT],
+    bytes: i32,
+}
+
+impl Cost {
+    /// What an operation pays for a constant operand, which holds a register or is reloaded.
+    pub const CONSTANT_OPERAND: Cost = Cost { time: [1; Target::COUNT], bytes: 0 };
+
+    pub fn new(counts: Counts, bytes: usize) -> Cost {
+        Cost { time: counts.map(|count| i32::from(count) * INSTRUCTION), bytes: bytes as i32 }
+    }
+
+    /// The cost of running this `times` as often.
+    pub fn repeated(self, times: i32) -> Cost {
+        Cost { time: self.time.map(|time| time.saturating_mul(times)), ..self }
+    }
+
+    /// Estimated instructions run on `target`.
+    pub fn instructions(&self, target: Target) -> f64 {
+        f64::from(self.time[target.index()]) / f64::from(INSTRUCTION)
+    }
+}
+
+impl Add for Cost {
+    type Output = Cost;
+
+    fn add(self, other: Cost) -> Cost {
+        let time = std::array::from_fn(|target| self.time[target].saturating_add(other.time[target]));
+        Cost { time, bytes: self.bytes + other.bytes }
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Cost) {
+        *self = *self + other;
+    }
+}
+
+impl Neg for Cost {
+    type Output = Cost;
+
+    fn neg(self) -> Cost {
+        Cost { time: self.time.map(i32::saturating_neg), bytes: -self.bytes }
+    }
+}
+
+impl Sub for Cost {
+    type Output = Cost;
+
+    fn sub(self, other: Cost) -> Cost {
+        self + -other
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Cost>>(costs: I) -> Cost {
+        costs.fold(Cost::default(), Add::add)
+    }
+}
+
+/// How often code runs, by guess, for each call of its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Frequency(i32);
+
+impl Frequency {
+    pub const ONCE: Frequency = Frequency(1);
+    pub const LOOPED: Frequency = Frequency(TRIPS);
+
+    pub fn at(layout: &Layout, site: Site) -> Frequency {
+        Frequency(TRIPS.pow(layout.loop_at(site).map_or(0, |inner| inner.loop_depth.min(DEEPEST_LOOP))))
+    }
+
+    pub fn of(self, cost: Cost) -> Cost {
+        cost.repeated(self.0)
+    }
+}
+
+/// The whole cost of a node, where it stands.
+pub fn placed_cost(graph: &Graph, layout: &Layout, value: Value) -> Cost {
+    Frequency::at(layout, graph[value].site).of(operations::node_cost(graph, value))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Profile {
+    weights: [i32; Target::COUNT],
+}
+
+impl Profile {
+    pub fn new(targets: Targets) -> Profile {
+        let mut weights = [0; Target::COUNT];
+        for target in targets.iter() {
+            // V8 runs most wasm, and only x64's tables are held against timings.
+            weights[target.index()] =
+                if target.engine == Engine::V8 { 2 } else { 1 } * if target.cpu == Cpu::X64 { 3 } else { 1 };
+        }
+        Profile { weights }
+    }
+
+    pub fn score(&self, cost: &Cost) -> Score {
+        let time: i64 =
+            self.weights.iter().zip(cost.time).map(|(&weight, time)| i64::from(weight) * i64::from(time)).sum();
+        let total_weight: i32 = self.weights.iter().sum();
+        time * BYTES_PER_INSTRUCTION + i64::from(cost.bytes * total_weight * INSTRUCTION)
+    }
+
+    /// The score of the running time alone.
+    pub fn time(&self, cost: &Cost) -> Score {
+        self.score(&Cost { bytes: 0, ..*cost })
+    }
+
+    /// Whether a change by `delta` is a gain overall, with no more than a small loss anywhere.
+    pub fn accepts(&self, delta: &Cost, frequency: Frequency) -> bool {
+        self.score(delta) < 0 && self.time(delta) <= 0 && self.loses_at_most(delta, TOLERATED_LOSS * frequency.0)
+    }
+
+    /// Whether a change by `delta` slows no chosen target down.
+    pub fn never_loses(&self, delta: &Cost) -> bool {
+        self.loses_at_most(delta, 0)
+    }
+
+    fn loses_at_most(&self, delta: &Cost, limit: i32) -> bool {
+        self.weights.iter().zip(delta.time).all(|(&weight, time)| weight == 0 || time <= limit)
+    }
+}

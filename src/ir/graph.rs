@@ -1,0 +1,225 @@
+//! The value graph: a function in SSA form, seen through its locals and its operand stack.
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+use super::code::{Local, Site};
+use super::index_type;
+use super::memory::{Load, Store};
+use super::op::Op;
+use super::shape::Ty;
+
+index_type! {
+    /// A node of the graph, and the value that it computes.
+    Value
+}
+
+index_type! {
+    /// A stretch of code with no side effect, branch or trap in it, other than loads.
+    Run
+}
+
+pub type Args = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodeKind {
+    Op(Op),
+    Load(Load),
+    Store(Store),
+    /// One of its operands, by the path that control took.
+    Phi,
+    /// A phi at the head of a loop. The first operand enters the loop.
+    LoopPhi,
+    /// A phi after a diamond, with the operands of a `select`.
+    Diamond,
+    /// Unknown value, unknown effect. It reads every bit of its operands.
+    Opaque,
+}
+
+/// Where new code can pick a value up, just after the instruction at its site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Stack,
+    Local(Local),
+    /// Buried among the several results of one instruction.
+    Nowhere,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub args: Args,
+    /// `None` where no modelled instruction makes or reads the value.
+    pub ty: Option<Ty>,
+    pub site: Site,
+    pub run: Run,
+    pub home: Home,
+    /// Operands of live nodes that name it, and one more while it is pinned.
+    pub uses: u32,
+    /// It runs even if nobody reads it, since it has an effect or may trap.
+    pub pinned: bool,
+    /// Some of its bits went unread, so rewrites were free to change them.
+    pub had_free_bits: bool,
+    /// The value that its readers get instead.
+    pub replacement: Option<Value>,
+}
+
+impl Node {
+    pub fn new(kind: NodeKind, args: &[Value], site: Site, run: Run) -> Node {
+        let ty = match kind {
+            NodeKind::Op(op) => Some(op.result()),
+            NodeKind::Load(load) => Some(load.kind.result()),
+            _ => None,
+        };
+        let args = Args::from_slice(args);
+        Node {
+            kind,
+            args,
+            ty,
+            site,
+            run,
+            home: Home::Stack,
+            uses: 0,
+            pinned: false,
+            had_free_bits: false,
+            replacement: None,
+        }
+    }
+
+    pub fn op(&self) -> Option<Op> {
+        if let NodeKind::Op(op) = self.kind { Some(op) } else { None }
+    }
+
+    pub fn is_vector(&self) -> bool {
+        self.ty == Some(Ty::V128)
+    }
+
+    pub fn is_phi(&self) -> bool {
+        matches!(self.kind, NodeKind::Phi | NodeKind::LoopPhi)
+    }
+
+    /// The uses that read its value.
+    pub fn readers(&self) -> u32 {
+        self.uses - u32::from(self.pinned)
+    }
+
+    /// The type of operand `index`, where the instruction fixes it.
+    pub fn operand(&self, index: usize) -> Option<Ty> {
+        Some(match (self.kind, index) {
+            (NodeKind::Op(op), _) => op.operand(index),
+            (NodeKind::Load(Load { address, .. }) | NodeKind::Store(Store { address, .. }), 0) => {
+                address.memory.address_lane().scalar()
+            }
+            (NodeKind::Load(_), _) => Ty::V128,
+            (NodeKind::Store(store), _) => store.kind.operand(),
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    nodes: Vec<Node>,
+    /// Nodes from here on were made by rewrites, and have no instruction yet.
+    first_fresh: Value,
+}
+
+impl Graph {
+    pub fn with_capacity(nodes: usize) -> Graph {
+        Graph { nodes: Vec::with_capacity(nodes), first_fresh: Value(u32::MAX) }
+    }
+
+    pub fn add(&mut self, node: Node) -> Value {
+        self.nodes.push(node);
+        Value::new(self.nodes.len() - 1)
+    }
+
+    /// The value that the next node will have.
+    pub fn next_value(&self) -> Value {
+        Value::new(self.nodes.len())
+    }
+
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        (0..self.nodes.len()).map(Value::new)
+    }
+
+    /// Forgets `first` and all later nodes.
+    pub fn truncate(&mut self, first: Value) {
+        self.nodes.truncate(first.index());
+    }
+
+    pub fn finish_lifting(&mut self) {
+        self.first_fresh = self.next_value();
+    }
+
+    pub fn is_fresh(&self, value: Value) -> bool {
+        value >= self.first_fresh
+    }
+
+    /// What a reader of `value` gets, after all replacements.
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while let Some(replacement) = self[value].replacement {
+            value = replacement;
+        }
+        value
+    }
+
+    /// As `resolve`, and shortens the chain for the next caller.
+    pub fn settle(&mut self, mut value: Value) -> Value {
+        let last = self.resolve(value);
+        while let Some(next) = self[value].replacement {
+            self[value].replacement = Some(last);
+            value = next;
+        }
+        last
+    }
+
+    pub fn settle_args(&mut self, value: Value) {
+        for index in 0..self[value].args.len() {
+            self[value].args[index] = self.settle(self[value].args[index]);
+        }
+    }
+
+    pub fn constant(&self, value: Value) -> Option<u128> {
+        match &self[value].kind {
+            NodeKind::Op(op) => op.constant_bits(),
+            _ => None,
+        }
+    }
+
+    /// Counts uses afresh, starting from the pinned nodes, so that dead cycles count for nothing.
+    pub fn count_uses(&mut self) {
+        let mut live = Vec::new();
+        for (index, node) in self.nodes.iter_mut().enumerate() {
+            node.uses = node.pinned.into();
+            if node.pinned {
+                live.push(Value::new(index));
+            }
+        }
+        while let Some(value) = live.pop() {
+            self.settle_args(value);
+            for index in 0..self[value].args.len() {
+                let arg = self[value].args[index];
+                self[arg].uses += 1;
+                if self[arg].uses == 1 {
+                    live.push(arg);
+                }
+            }
+        }
+    }
+}
+
+impl Index<Value> for Graph {
+    type Output = Node;
+
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Graph {
+    fn index_mut(&mut self, value: Value) -> &mut Node {
+        &mut self.nodes[value.index()]
+    }
+}

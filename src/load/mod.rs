@@ -1,0 +1,13 @@
+//! From bytes to the value graph: validate, load the vector functions with walrus, and lift them.
+
+mod batch;
+mod flatten;
+mod instruction;
+mod lift;
+mod merges;
+mod module;
+mod traps;
+
+pub use batch::{batches, load};
+pub use lift::lift;
+pub use module::{Body, FEATURES, Module};

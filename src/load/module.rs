@@ -1,0 +1,140 @@
+//! Validates a core module, and finds its sections and the functions that compute on vectors.
+
+use std::ops::Range;
+
+use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
+use wasmparser::{
+    BinaryReader, Encoding, FuncToValidate, FuncValidatorAllocations, FunctionBody, OperatorsReader, Parser, Payload,
+    ValidPayload, Validator, ValidatorResources, WasmFeatures,
+};
+
+use crate::report::FunctionIndex;
+
+/// All of standard wasm, and the two other proposals that toolchains emit.
+pub const FEATURES: WasmFeatures =
+    WasmFeatures::WASM3.union(WasmFeatures::LEGACY_EXCEPTIONS).union(WasmFeatures::WIDE_ARITHMETIC);
+
+/// The largest module that engines accept.
+pub const MAX_MODULE_BYTES: usize = 1 << 30;
+
+const SIMD_PREFIX: u8 = 0xfd;
+
+pub struct Section<'a> {
+    pub id: u8,
+    /// For a custom section.
+    pub name: Option<&'a str>,
+    /// From its id to its end.
+    pub whole: Range<usize>,
+    /// After its id and size.
+    pub contents: Range<usize>,
+}
+
+pub struct Body<'a> {
+    /// From its size to its end.
+    pub whole: Range<usize>,
+    pub reader: FunctionBody<'a>,
+    pub has_simd: bool,
+    function: FuncToValidate<ValidatorResources>,
+}
+
+impl<'a> Body<'a> {
+    pub fn index(&self) -> FunctionIndex {
+        FunctionIndex(self.function.index)
+    }
+
+    /// Its locals and instructions.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.reader.as_bytes()
+    }
+
+    /// Checks that `bytes` are a valid body for this function.
+    pub fn validate_replacement(&self, bytes: &[u8]) -> wasmparser::Result<()> {
+        let replacement = FunctionBody::new(BinaryReader::new_features(bytes, 0, FEATURES));
+        self.validate(&replacement, &mut FuncValidatorAllocations::default()).map(drop)
+    }
+
+    /// Returns whether `body` has a SIMD instruction.
+    fn validate(&self, body: &FunctionBody, scratch: &mut FuncValidatorAllocations) -> wasmparser::Result<bool> {
+        let FuncToValidate { ref resources, index, ty, features } = self.function;
+        let mut validator = FuncToValidate { resources, index, ty, features }.into_validator(std::mem::take(scratch));
+        let (bytes, start) = (body.as_bytes(), body.range().start);
+        let mut reader = body.get_binary_reader();
+        validator.read_locals(&mut reader)?;
+        let mut operators = OperatorsReader::new(reader);
+        let mut has_simd = false;
+        while !operators.eof() {
+            let offset = operators.original_position();
+            has_simd |= bytes[offset - start] == SIMD_PREFIX;
+            operators.visit_operator(&mut validator.visitor(offset))??;
+        }
+        operators.finish()?;
+        *scratch = validator.into_allocations();
+        Ok(has_simd)
+    }
+}
+
+pub struct Module<'a> {
+    pub bytes: &'a [u8],
+    pub sections: Vec<Section<'a>>,
+    pub bodies: Vec<Body<'a>>,
+    pub data_count: Option<u32>,
+}
+
+impl<'a> Module<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Module<'a>> {
+        ensure!(!bytes.is_empty(), "the input is empty (at offset 0x0)");
+        ensure!(bytes.len() <= MAX_MODULE_BYTES, "the module is larger than 1 GiB, the most that engines accept");
+        ensure!(
+            b"\0asm".starts_with(&bytes[..bytes.len().min(4)]),
+            "not a WebAssembly module: it does not start with \\0asm (at offset 0x0)"
+        );
+        let mut module = Module { bytes, sections: Vec::new(), bodies: Vec::new(), data_count: None };
+        let mut validator = Validator::new_with_features(FEATURES);
+        let mut parser = Parser::new(0);
+        parser.set_features(FEATURES);
+        let (mut section_start, mut body_start) = (0, 0);
+        for payload in parser.parse_all(bytes) {
+            let payload = payload?;
+            let mut name = None;
+            match &payload {
+                Payload::Version { encoding: Encoding::Component, .. } => {
+                    bail!("expected a core module, found a component")
+                }
+                Payload::Version { range, .. } => section_start = range.end,
+                Payload::CodeSectionStart { range, size, .. } => body_start = range.end - *size as usize,
+                Payload::DataCountSection { count, .. } => module.data_count = Some(*count),
+                Payload::CustomSection(section) => name = Some(section.name()),
+                _ => {}
+            }
+            if let Some((id, contents)) = payload.as_section() {
+                let whole = section_start..contents.end;
+                section_start = contents.end;
+                module.sections.push(Section { id, name, whole, contents });
+            }
+            if let ValidPayload::Func(function, reader) = validator.payload(&payload)? {
+                let whole = body_start..reader.range().end;
+                body_start = whole.end;
+                module.bodies.push(Body { whole, reader, has_simd: false, function });
+            }
+        }
+        ensure!(
+            module.custom_section("linking").is_none(),
+            "this is a relocatable object: link it first, then optimize the linked module"
+        );
+        module.validate_bodies()?;
+        Ok(module)
+    }
+
+    pub fn custom_section(&self, name: &str) -> Option<&Section<'a>> {
+        self.sections.iter().find(|section| section.name == Some(name))
+    }
+
+    fn validate_bodies(&mut self) -> wasmparser::Result<()> {
+        let outcomes = self.bodies.par_iter_mut().map_init(FuncValidatorAllocations::default, |scratch, body| {
+            body.validate(&body.reader, scratch).map(|has_simd| body.has_simd = has_simd).err()
+        });
+        // The first in the file, whichever thread finds one first.
+        outcomes.find_map_first(|error| error).map_or(Ok(()), Err)
+    }
+}

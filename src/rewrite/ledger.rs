@@ -1,0 +1,132 @@
+//! Keeps use counts true through a replacement, and so finds what it costs: the nodes that come
+//! alive, less those that die. A node with other readers does not die.
+
+use super::Settings;
+use super::accesses::Access;
+use crate::analysis::affine::Sums;
+use crate::cost::{Cost, placed_cost};
+use crate::ir::graph::Home;
+use crate::ir::layout::{Layout, Role};
+use crate::ir::{Graph, NodeKind, Value, table};
+
+#[derive(Default)]
+pub struct Ledger {
+    /// Each node whose uses changed, with its uses and its pin before that.
+    pub changed: Vec<(Value, u32, bool)>,
+    pending: Vec<Value>,
+    new_loads: Vec<Access>,
+}
+
+impl Ledger {
+    /// The change in cost if `new` replaced `old`, unless it cannot.
+    pub fn trial(
+        &mut self,
+        graph: &mut Graph,
+        layout: &Layout,
+        settings: &Settings,
+        sums: &mut Sums,
+        old: Value,
+        new: Value,
+    ) -> Option<Cost> {
+        let delta = self.replace(graph, layout, settings, sums, old, new);
+        for (value, uses, pinned) in self.changed.drain(..).rev() {
+            (graph[value].uses, graph[value].pinned) = (uses, pinned);
+        }
+        delta
+    }
+
+    /// Moves the uses of `old` to `new`. After `None`, the counts are only good to be undone.
+    pub fn replace(
+        &mut self,
+        graph: &mut Graph,
+        layout: &Layout,
+        settings: &Settings,
+        sums: &mut Sums,
+        old: Value,
+        new: Value,
+    ) -> Option<Cost> {
+        self.changed.clear();
+        self.pending.clear();
+        self.new_loads.clear();
+        if old == new || graph[old].ty != graph[new].ty {
+            return None;
+        }
+        let is_store = matches!(graph[old].kind, NodeKind::Store(_));
+        let mut delta = self.acquire(graph, layout, settings, sums, old, new)?;
+        let (readers, stays_pinned) = (graph[old].readers(), graph[new].pinned || is_store);
+        self.set(graph, new, graph[new].uses + readers + u32::from(is_store) - 1, stays_pinned);
+        self.set(graph, old, u32::from(graph[old].pinned && !is_store) + 1, graph[old].pinned && !is_store);
+        delta += -self.release(graph, layout, sums, old);
+        (graph[old].uses == 0).then_some(delta)
+    }
+
+    fn set(&mut self, graph: &mut Graph, value: Value, uses: u32, pinned: bool) {
+        self.changed.push((value, graph[value].uses, graph[value].pinned));
+        (graph[value].uses, graph[value].pinned) = (uses, pinned);
+    }
+
+    fn acquire(
+        &mut self,
+        graph: &mut Graph,
+        layout: &Layout,
+        settings: &Settings,
+        sums: &mut Sums,
+        old: Value,
+        new: Value,
+    ) -> Option<Cost> {
+        let mut cost = Cost::default();
+        let role = layout.place(graph[old].site).role;
+        self.pending.push(new);
+        while let Some(value) = self.pending.pop() {
+            let node = &graph[value];
+            let is_literal = !node.is_vector() && graph.constant(value).is_some();
+            let other_role = layout.place(node.site).role;
+            let is_in_other_arm = matches!(other_role, Role::Arm(..)) && other_role != role;
+            if value == old || node.home == Home::Nowhere || is_in_other_arm && !is_literal {
+                return None;
+            }
+            let (was_dead, mut pinned) = (node.uses == 0, node.pinned);
+            if was_dead && graph.is_fresh(value) {
+                match node.kind {
+                    NodeKind::Op(op) => table::is_always_available(op).then_some(())?,
+                    NodeKind::Store(store) => store.instruction().map(drop)?,
+                    NodeKind::Load(load) => {
+                        load.instruction()?;
+                        pinned = settings.readable.is_none();
+                        self.new_loads.extend(Access::of(graph, sums, value));
+                    }
+                    _ => return None,
+                }
+            }
+            self.set(graph, value, graph[value].uses + 1 + u32::from(was_dead && pinned), pinned);
+            if was_dead {
+                graph.settle_args(value);
+                cost += placed_cost(graph, layout, value);
+                self.pending.extend(&graph[value].args);
+            }
+        }
+        Some(cost)
+    }
+
+    fn release(&mut self, graph: &mut Graph, layout: &Layout, sums: &mut Sums, old: Value) -> Cost {
+        let mut saved = Cost::default();
+        self.pending.push(old);
+        while let Some(value) = self.pending.pop() {
+            let value = graph.resolve(value);
+            self.set(graph, value, graph[value].uses - 1, graph[value].pinned);
+            // A load is kept for its trap alone, unless the new loads trap whenever it would.
+            if graph[value].uses == 1
+                && graph[value].pinned
+                && !self.new_loads.is_empty()
+                && Access::of(graph, sums, value).is_some_and(|access| access.is_covered_by(&self.new_loads))
+            {
+                self.set(graph, value, 0, false);
+            }
+            if graph[value].uses == 0 {
+                saved += placed_cost(graph, layout, value);
+                self.pending.extend(&graph[value].args);
+            }
+        }
+        saved
+    }
+}

@@ -1,0 +1,64 @@
+//! Improves one function. Each topic file holds rules; `rules` lists them and `sweep` applies them.
+
+mod accesses;
+mod context;
+mod gather;
+mod identities;
+mod ledger;
+mod loads;
+pub mod observer;
+mod placement;
+pub mod rules;
+mod search;
+mod shuffles;
+mod sweep;
+
+use std::collections::BTreeMap;
+
+pub use sweep::rewrite;
+
+use crate::cost::{Cost, Profile};
+use crate::ir::Value;
+use crate::report::{FunctionIndex, Pass};
+use observer::Observer;
+use rules::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freedom {
+    Full,
+    /// Every instruction must keep its offset.
+    MasksOnly,
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub function: FunctionIndex,
+    pub profile: Profile,
+    pub freedom: Freedom,
+    pub skipped: &'a [Pass],
+    pub observer: Option<&'a dyn Observer>,
+    /// In a guarded loop no load can trap: each address here has this many bytes to read.
+    pub readable: Option<&'a [(Value, u64)]>,
+}
+
+impl Settings<'_> {
+    fn runs(&self, rule: &Rule) -> bool {
+        !self.skipped.contains(&rule.pass) && (self.freedom == Freedom::Full || rule.moves_nothing())
+    }
+}
+
+/// What was done to a function.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub rewrites: BTreeMap<&'static str, u32>,
+    pub delta: Cost,
+}
+
+impl Tally {
+    fn record(&mut self, rule: Option<&'static Rule>, delta: Cost) {
+        if let Some(rule) = rule {
+            *self.rewrites.entry(rule.name).or_default() += 1;
+            self.delta += delta;
+        }
+    }
+}

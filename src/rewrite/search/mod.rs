@@ -1,0 +1,60 @@
+//! The cheapest sequence of instructions that puts given bytes in given places.
+//!
+//! The search knows nothing of the graph. It sees symbols for bytes, so its answers can be reused.
+
+mod fill;
+mod solver;
+mod steps;
+mod symbol;
+
+use std::rc::Rc;
+
+pub use fill::best_mask;
+pub use symbol::{MOST_SOURCES, Problem, Symbol, Symbols};
+
+use crate::cost::{Cost, Frequency, Profile, Score, operations};
+use crate::ir::{Op, Ty};
+use crate::memo::Memo;
+
+#[derive(Debug)]
+pub enum Plan {
+    Source(usize),
+    Apply(Op, Vec<Rc<Plan>>),
+}
+
+/// What prices depend on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Prices {
+    pub profile: Profile,
+    pub frequency: Frequency,
+    /// Lower than `frequency` where constants are built before the loop.
+    pub constant_frequency: Frequency,
+}
+
+impl Prices {
+    fn of(&self, cost: Cost) -> Score {
+        self.profile.score(&self.frequency.of(cost))
+    }
+
+    fn constant(&self, bits: u128) -> Score {
+        let built = operations::op_cost(Op::constant(Ty::V128, bits));
+        match bits {
+            // One zero serves a whole block.
+            0 => self.of(built) / 2,
+            _ => self.profile.score(&self.constant_frequency.of(built)) + self.of(Cost::CONSTANT_OPERAND),
+        }
+    }
+}
+
+thread_local! {
+    static STEPS: Memo<Prices, Rc<steps::Steps>> = Memo::default();
+    static PLANS: Memo<(Prices, Problem), Option<Rc<Plan>>> = Memo::default();
+}
+
+pub fn cheapest_plan(prices: Prices, problem: Problem) -> Option<Rc<Plan>> {
+    let solve = |(prices, problem): &(Prices, Problem)| {
+        let steps = STEPS.with(|memo| memo.get(*prices, |prices| Rc::new(steps::Steps::new(prices))));
+        solver::solve(prices, &steps, problem)
+    };
+    PLANS.with(|memo| memo.get((prices, problem), solve))
+}

@@ -1,0 +1,242 @@
+//! Applies the rules to a function until none gains. This is the one place that keeps facts true.
+//!
+//! A sweep computes demanded bits once, then visits operands before their readers, deriving each
+//! node's facts just before its rules run. Two things follow:
+//!
+//! - Facts are never stale. They come from nodes that have had their turn, and so show whatever
+//!   earlier rewrites did to free bits. Only a loop's phi looks ahead, and the bits that its facts
+//!   speak of count as demanded.
+//! - Demand is never too small. A replacement may read bits that were free, but only of nodes that
+//!   have had their turn and will not change again before demand is computed anew.
+
+use super::context::Cx;
+use super::observer::Rewrite;
+use super::placement::Placement;
+use super::rules::{Apply, RULES, Rule};
+use super::{Freedom, Settings, Tally, shuffles};
+use crate::analysis::Facts;
+use crate::analysis::phi_facts::loop_facts;
+use crate::analysis::relevance::relevant_nodes;
+use crate::analysis::totals::Totals;
+use crate::cost::Score;
+use crate::ir::wiring::Function;
+use crate::ir::{Code, NodeKind, Value};
+use crate::report::{Pass, Skip};
+
+const MOST_SWEEPS: u8 = 24;
+
+/// What a sweep remembers of a node, to pass it over while nothing about it changes.
+#[derive(Clone, Copy, Default)]
+struct Memory {
+    demanded: u128,
+    /// The last sweep that must look at it.
+    due_until: u8,
+    /// It, or something that it reads, was looked at in this sweep.
+    is_active: bool,
+}
+
+struct Sweeper<'a> {
+    cx: Cx<'a>,
+    code: &'a Code,
+    rules: Vec<&'static Rule>,
+    order: Vec<Value>,
+    memory: Vec<Memory>,
+    sweep: u8,
+    is_unsettled: bool,
+    may_have_dead_cycle: bool,
+    tally: Tally,
+}
+
+pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Skip> {
+    let Function { code, layout, graph, .. } = function;
+    let mut order = relevant_nodes(graph);
+    let mut facts = vec![Facts::NOTHING; graph.next_value().index()];
+    for &arg in order.iter().flat_map(|&value| &graph[value].args) {
+        if let (Some(ty), Some(bits)) = (graph[arg].ty, graph.constant(arg)) {
+            facts[arg.index()] = Facts::constant(ty, bits);
+        }
+    }
+    order.retain(|&value| graph[value].is_vector() || graph.constant(value).is_none());
+    let rules = RULES.iter().filter(|rule| settings.runs(rule)).collect();
+    let hoists = settings.freedom == Freedom::Full && !settings.skipped.contains(&Pass::Constants);
+    let cx = Cx {
+        first_trial: graph.next_value(),
+        graph,
+        layout,
+        settings,
+        root: Value(0),
+        demanded: 0,
+        facts,
+        demand: Default::default(),
+        totals: Default::default(),
+        sums: Default::default(),
+        placement: if hoists { Placement::new(layout) } else { Placement::default() },
+        ledger: Default::default(),
+        computed: Default::default(),
+    };
+    let mut sweeper = Sweeper {
+        memory: vec![Memory::default(); cx.facts.len()],
+        cx,
+        code,
+        rules,
+        order,
+        sweep: 0,
+        is_unsettled: true,
+        may_have_dead_cycle: false,
+        tally: Tally::default(),
+    };
+    while std::mem::take(&mut sweeper.is_unsettled) {
+        if sweeper.sweep == MOST_SWEEPS {
+            return Err(Skip::TooComplex);
+        }
+        sweeper.sweep();
+        sweeper.sweep += 1;
+    }
+    Ok(sweeper.tally)
+}
+
+impl Sweeper<'_> {
+    fn sweep(&mut self) {
+        let cx = &mut self.cx;
+        if std::mem::take(&mut self.may_have_dead_cycle) {
+            let before: Vec<_> = self.order.iter().map(|&value| cx.graph[value].uses).collect();
+            cx.graph.count_uses();
+            for (value, _) in self.order.iter().zip(before).filter(|&(&value, uses)| cx.graph[value].uses != uses) {
+                self.memory[value.index()].due_until = self.sweep;
+            }
+        }
+        let mut order = std::mem::take(&mut self.order);
+        order.retain(|&value| cx.graph[value].uses > 0);
+        order.iter().for_each(|&value| cx.graph.settle_args(value));
+        cx.demand.compute(cx.graph, &order);
+        cx.totals = Totals::find(cx.graph, &cx.demand, &order);
+        cx.computed.clear();
+        cx.sums = Default::default();
+        self.order.reserve(order.len());
+        for value in order {
+            if self.cx.graph[value].uses == 0 || !self.visit(value) {
+                self.order.push(value);
+            }
+        }
+    }
+
+    /// Returns whether `value` was replaced.
+    fn visit(&mut self, value: Value) -> bool {
+        let cx = &mut self.cx;
+        cx.graph.settle_args(value);
+        (cx.root, cx.first_trial) = (value, cx.graph.next_value());
+        if cx.graph[value].kind == NodeKind::LoopPhi {
+            self.visit_loop_phi(value);
+            return false;
+        }
+        cx.demanded = cx.demand.of(value);
+        let node = &mut cx.graph[value];
+        node.had_free_bits |= node.ty.is_some_and(|ty| cx.demanded != ty.all_bits()) || cx.totals.lane(value).is_some();
+        let last = self.memory[value.index()];
+        let is_active = last.due_until >= self.sweep
+            || last.demanded != cx.demanded
+            || cx.totals.lane(value).is_some()
+            || cx.graph[value].args.iter().any(|arg| self.memory[arg.index()].is_active && cx.constant(*arg).is_none());
+        self.memory[value.index()] = Memory { demanded: cx.demanded, is_active, ..last };
+        if is_active {
+            cx.facts[value.index()] = cx.derived_facts(value);
+            if let Some((rule, replacement)) = self.best_rewrite() {
+                self.commit(Some(rule), replacement);
+                return true;
+            }
+            let cx = &mut self.cx;
+            cx.graph.truncate(cx.first_trial);
+            cx.facts.truncate(cx.first_trial.index());
+        }
+        // Engines compute equal nodes once, so this is no gain; but costs and rules must see it too.
+        let twin = (self.cx.settings.freedom == Freedom::Full).then(|| self.cx.register(value)).flatten();
+        twin.inspect(|&twin| self.commit(None, twin)).is_some()
+    }
+
+    fn visit_loop_phi(&mut self, phi: Value) {
+        let cx = &mut self.cx;
+        let site = cx.graph[phi].site;
+        let settled = |value: Value| match (cx.graph[value].ty, cx.constant(value)) {
+            (Some(ty), Some(bits)) => Some(Facts::constant(ty, bits)),
+            _ => (cx.graph[value].site < site).then(|| *cx.facts(value)),
+        };
+        // The lanes of a sum may be regrouped, so nothing lasts of them.
+        let facts = match cx.totals.lane(phi) {
+            Some(_) => Facts::NOTHING,
+            None => loop_facts(cx.graph, phi, cx.demand.of(phi), &settled),
+        };
+        cx.demand.protect(cx.graph, phi, facts.known() | facts.repeats | facts.repeats >> 1);
+        let memory = &mut self.memory[phi.index()];
+        memory.is_active = std::mem::replace(&mut cx.facts[phi.index()], facts) != facts;
+    }
+
+    fn best_rewrite(&mut self) -> Option<(&'static Rule, Value)> {
+        let cx = &mut self.cx;
+        let node = &cx.graph[cx.root];
+        let expr = cx.expr(cx.root);
+        if expr.is_some() && node.pinned
+            || !matches!(node.kind, NodeKind::Op(_) | NodeKind::Load(_) | NodeKind::Store(_))
+        {
+            return None;
+        }
+        // A network of moves is first offered whole. Its parts get their turn in the next sweep.
+        if self.sweep == 0 && cx.settings.freedom == Freedom::Full && shuffles::is_inside_network(cx) {
+            self.memory[cx.root.index()].due_until = 1;
+            self.is_unsettled = true;
+            return None;
+        }
+        let orders = [expr, expr.and_then(|expr| expr.commuted())];
+        let mut best: Option<(Score, _, _)> = None;
+        for &rule in &self.rules {
+            let candidate = match rule.apply {
+                Apply::Expr(apply) => orders.into_iter().flatten().find_map(|expr| apply(cx, expr)),
+                Apply::Node(apply) => apply(cx),
+            };
+            if let Some(candidate) = candidate
+                && let Some(score) = cx.weigh(candidate)
+                && best.is_none_or(|(least, ..)| score < least)
+            {
+                best = Some((score, rule, candidate));
+            }
+        }
+        best.map(|(_, rule, candidate)| (rule, candidate))
+    }
+
+    fn commit(&mut self, rule: Option<&'static Rule>, new: Value) {
+        let cx = &mut self.cx;
+        let old = cx.root;
+        if let (Some(rule), Some(observer)) = (rule, cx.settings.observer) {
+            observer.rewrite(&Rewrite {
+                function: cx.settings.function,
+                rule: rule.name,
+                offset: self.code.instrs[cx.site().index()].origin.offset,
+                graph: cx.graph,
+                facts: &cx.facts,
+                old,
+                new,
+                demanded: cx.demanded,
+                total_of: cx.totals.lane(old),
+            });
+        }
+        let delta = cx.ledger.replace(cx.graph, cx.layout, cx.settings, &mut cx.sums, old, new);
+        let delta = delta.expect("the replacement was weighed, or is an earlier twin");
+        cx.graph[old].replacement = Some(new);
+        self.memory.resize(cx.facts.len(), Memory::default());
+        for &(value, uses, _) in &cx.ledger.changed {
+            let node = &cx.graph[value];
+            self.may_have_dead_cycle |= node.kind == NodeKind::LoopPhi && node.uses < uses;
+            if node.uses < uses || uses == 0 {
+                self.memory[value.index()].due_until = self.sweep + 1;
+            }
+        }
+        self.memory[new.index()].is_active = true;
+        for value in cx.graph.values().skip(cx.first_trial.index()) {
+            if cx.graph[value].uses > 0 && (cx.graph[value].is_vector() || cx.constant(value).is_none()) {
+                cx.register(value);
+                self.order.push(value);
+            }
+        }
+        self.is_unsettled = true;
+        self.tally.record(rule, delta);
+    }
+}
