@@ -32,7 +32,7 @@ pub trait Optimizer {
 #[derive(clap::Args)]
 pub struct WasmSimdOpt {
     /// The wasm-simd-opt binary to measure
-    #[arg(long, value_name = "PATH", default_value = option_env!("CARGO_BIN_EXE_wasm-simd-opt").unwrap_or("wasm-simd-opt"))]
+    #[arg(long, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_wasm-simd-opt"))]
     optimizer: PathBuf,
     /// Passed on to the optimizer
     #[arg(long)]

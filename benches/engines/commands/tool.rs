@@ -1,6 +1,7 @@
 //! `tool`: the optimizer's own time and memory, against what `wasm-opt` needs to read and write.
 
 use std::fs;
+use std::hint::black_box;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -55,13 +56,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if modules.is_empty() {
         modules.extend(Published::all());
     }
-    print_row("module", ["wasm-opt, ms", "CLI, ms", "speedup", "wasm-opt, MiB", "CLI, MiB"]);
+    print_row("module", ["wasm-opt, ms", "CLI, ms", "speedup", "library, ms", "speedup", "wasm-opt, MiB", "CLI, MiB"]);
     for module in modules {
         let path = module.fetch()?;
         let (mut peer, mut cli) = (Usage::UNKNOWN, Usage::UNKNOWN);
+        let mut library = Duration::MAX;
         for _ in 0..arguments.runs {
             peer.add_run(&WasmOptReadAndWrite, &path)?;
             cli.add_run(&arguments.optimizer, &path)?;
+            library = library.min(time_library(&fs::read(&path)?)?);
         }
         print_row(
             module.name,
@@ -69,6 +72,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 peer.time.as_millis().to_string(),
                 cli.time.as_millis().to_string(),
                 Ratio(peer.time.div_duration_f64(cli.time)).to_string(),
+                library.as_millis().to_string(),
+                Ratio(peer.time.div_duration_f64(library)).to_string(),
                 (peer.peak_kibibytes / 1024).to_string(),
                 (cli.peak_kibibytes / 1024).to_string(),
             ],
@@ -77,6 +82,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn print_row(label: &str, cells: [impl std::fmt::Display; 5]) {
+fn time_library(module: &[u8]) -> Result<Duration> {
+    let start = Instant::now();
+    black_box(wasm_simd_opt::optimize(module, &wasm_simd_opt::Options::default())?.module);
+    Ok(start.elapsed())
+}
+
+fn print_row(label: &str, cells: [impl std::fmt::Display; 7]) {
     println!("{label:<18}{}", cells.map(|cell| format!("{cell:>14}")).concat());
 }
