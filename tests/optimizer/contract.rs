@@ -1,0 +1,63 @@
+//! The promises that hold for every module.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, ensure};
+use wasm_encoder::SectionId;
+use wasm_simd_opt::load::Module;
+use wasm_simd_opt::{Optimized, Options, optimize};
+
+use crate::differential::{Effort, Seed, compare};
+use crate::features::check_no_new_feature;
+use crate::targets::target_sets;
+
+/// The defaults, but with room for every guarded loop, which small modules otherwise lack.
+pub fn unlimited_growth() -> Options {
+    Options { max_growth: Some(usize::MAX), ..Options::default() }
+}
+
+/// Checks every promise, for each set of targets.
+pub fn check_on_every_target(module: &[u8], calls_per_function: usize) -> Result<()> {
+    let mut seen = HashSet::new();
+    for (seed, (name, targets)) in (0..).map(Seed).zip(target_sets()) {
+        let options = Options { targets, ..unlimited_growth() };
+        let mut check = || {
+            let optimized = optimize(module, &options)?;
+            if seen.insert(optimized.module.clone()) {
+                let agreement = compare(module, &optimized.module, Effort { seed, calls_per_function })?;
+                ensure!(agreement.functions == optimized.report.changed.len(), "some functions could not be called");
+                ensure!(agreement.functions == 0 || agreement.returns > 0, "all {} calls trapped", agreement.traps);
+                check_only_code_changed(module, &optimized)?;
+            }
+            check_second_run(&optimized.module, &options)
+        };
+        check().with_context(|| format!("for --target {name}"))?;
+    }
+    Ok(())
+}
+
+pub fn check_second_run(output: &[u8], options: &Options) -> Result<()> {
+    let again = optimize(output, options)?;
+    let changes = again.report.changed.iter().map(|function| (function.index.0, &function.rewrites));
+    ensure!(again.module == output, "a second run changed these functions: {:?}", changes.take(8).collect::<Vec<_>>());
+    Ok(())
+}
+
+/// Only the bodies that the report names differ, and they need no new feature.
+pub fn check_only_code_changed(input: &[u8], optimized: &Optimized) -> Result<()> {
+    let (before, after) = (Module::parse(input)?, Module::parse(&optimized.module)?);
+    ensure!(before.sections.len() == after.sections.len(), "the number of sections changed");
+    for (old, new) in before.sections.iter().zip(&after.sections) {
+        let is_same = before.bytes[old.whole.clone()] == after.bytes[new.whole.clone()];
+        // The name section names labels, whose indices may change.
+        let may_differ = old.id == SectionId::Code as u8 || old.name == Some("name");
+        ensure!((old.id, old.name) == (new.id, new.name) && (is_same || may_differ), "section {} changed", old.id);
+    }
+    let changed: HashSet<_> = optimized.report.changed.iter().map(|function| function.index).collect();
+    for (old, new) in before.bodies.iter().zip(&after.bodies) {
+        let is_same = before.bytes[old.whole.clone()] == after.bytes[new.whole.clone()];
+        ensure!(is_same != changed.contains(&old.index()), "the report is wrong about function {}", old.index().0);
+    }
+    ensure!(!changed.is_empty() || optimized.module == input, "nothing improved, yet the module changed");
+    check_no_new_feature(input, &optimized.module)
+}

@@ -1,0 +1,17 @@
+//! The optimizer against its contract. These share one binary, because linking Wasmtime is slow.
+
+mod cases;
+mod contract;
+mod kernels;
+mod published_modules;
+
+#[path = "../support/differential/mod.rs"]
+mod differential;
+#[path = "../support/features.rs"]
+mod features;
+#[path = "../support/published.rs"]
+mod published;
+#[path = "../support/targets.rs"]
+mod targets;
+
+mod files;

@@ -1,0 +1,59 @@
+//! What becomes of the modules in `corpus/published.tsv`.
+
+use std::fmt::Write;
+use std::fs;
+
+use anyhow::{Result, ensure};
+use rayon::ThreadPoolBuilder;
+use wasm_simd_opt::{Optimized, Options, Report, optimize};
+
+use crate::contract::{check_only_code_changed, check_second_run};
+use crate::files::assert_snapshot;
+use crate::published::Published;
+
+fn check(name: &str) -> Result<()> {
+    let input = fs::read(Published::named(name)?.fetch()?)?;
+    let optimized = optimize_on_threads(&input, 4)?;
+    let (size, limit) = (optimized.module.len(), input.len() + input.len() / 200 + 256);
+    ensure!(size <= limit, "{size} bytes are over the limit of {limit}");
+    check_only_code_changed(&input, &optimized)?;
+    ensure!(optimize_on_threads(&input, 1)?.module == optimized.module, "the output depends on the thread count");
+    check_second_run(&optimized.module, &Options::default())?;
+    assert_snapshot("snapshots/published", name, &describe(&optimized.report)?);
+    Ok(())
+}
+
+fn optimize_on_threads(module: &[u8], threads: usize) -> Result<Optimized> {
+    ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| optimize(module, &Options::default()))
+}
+
+fn describe(report: &Report) -> Result<String> {
+    let mut text = format!("bytes: {} -> {}\n", report.bytes_before, report.bytes_after);
+    writeln!(text, "functions: {} changed, {} skipped", report.changed.len(), report.skipped.len())?;
+    for (rule, count) in report.rewrites() {
+        writeln!(text, "{rule}: {count}")?;
+    }
+    Ok(text)
+}
+
+/// A test for each module, so that they run side by side and can be chosen by name.
+macro_rules! modules {
+    ($($test:ident)*) => {
+        $(
+            #[test]
+            fn $test() -> Result<()> {
+                check(&stringify!($test).replace('_', "-"))
+            }
+        )*
+
+        #[test]
+        fn every_module_has_a_test() {
+            let listed: Vec<_> = Published::all().map(|module| module.name.replace('-', "_")).collect();
+            assert_eq!(listed, [$(stringify!($test)),*]);
+        }
+    };
+}
+
+modules! {
+    ort117_jsep ort117 tfjs wllama webp_enc jxl_enc vips_jxl ffmpeg tesseract tesseract_relaxed rapier3d argon2 as_sha256
+}
