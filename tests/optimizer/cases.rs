@@ -1,4 +1,4 @@
-//! The modules in `snapshots/rules` and `snapshots/regressions`.
+//! The modules in `snapshots/rules`.
 //!
 //! A line `;; fires: a, b` names rules that must fire in the file, and not only in its near misses:
 //! the functions whose names start with `near_`. Integer parameters named `$p`, `$q`, `$out` and
@@ -10,7 +10,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use wasm_simd_opt::{Optimized, optimize};
+use wasm_simd_opt::{Optimized, Options, optimize};
+use wasmprinter::{Config, PrintFmtWrite, print_bytes};
 
 use crate::contract::{check_on_every_target, unlimited_growth};
 use crate::differential::Names;
@@ -38,7 +39,7 @@ fn promised_rules_fire() -> Result<()> {
         let names = Names::of(&module)?.functions;
         let mut missing = BTreeSet::from_iter(promised_rules(path)?);
         for (_, targets) in target_sets() {
-            let options = wasm_simd_opt::Options { targets, ..unlimited_growth() };
+            let options = Options { targets, ..unlimited_growth() };
             for function in optimize(&module, &options)?.report.changed {
                 if !names.get(&function.index.0).is_some_and(|name| name.starts_with("near_")) {
                     missing.retain(|rule| !function.rewrites.contains_key(rule.as_str()));
@@ -69,7 +70,8 @@ fn describe(optimized: &Optimized) -> Result<String> {
         let name = names.get(&function.index.0).context("every function of a case needs a name")?;
         writeln!(text, ";; {name}: {:?}", function.rewrites)?;
     }
-    let mut printer = wasmprinter::Config::new();
-    printer.fold_instructions(true).print(&optimized.module, &mut wasmprinter::PrintFmtWrite(&mut text))?;
-    Ok(text)
+    // Legacy exceptions cannot be printed folded.
+    let mut folded = String::new();
+    let folding = Config::new().fold_instructions(true).print(&optimized.module, &mut PrintFmtWrite(&mut folded));
+    Ok(text + &if folding.is_ok() { folded } else { print_bytes(&optimized.module)? })
 }

@@ -24,10 +24,10 @@ pub fn check_on_every_target(module: &[u8], calls_per_function: usize) -> Result
         let mut check = || {
             let optimized = optimize(module, &options)?;
             if seen.insert(optimized.module.clone()) {
+                check_only_code_changed(module, &optimized)?;
                 let agreement = compare(module, &optimized.module, Effort { seed, calls_per_function })?;
                 ensure!(agreement.functions == optimized.report.changed.len(), "some functions could not be called");
                 ensure!(agreement.functions == 0 || agreement.returns > 0, "all {} calls trapped", agreement.traps);
-                check_only_code_changed(module, &optimized)?;
             }
             check_second_run(&optimized.module, &options)
         };

@@ -2,6 +2,7 @@
 
 mod cases;
 mod contract;
+mod files;
 mod kernels;
 mod published_modules;
 
@@ -13,5 +14,3 @@ mod features;
 mod published;
 #[path = "../support/targets.rs"]
 mod targets;
-
-mod files;

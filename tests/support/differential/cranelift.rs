@@ -65,7 +65,9 @@ impl Runner for Cranelift<'_> {
             let mut written = Vec::new();
             for &(memory, start) in &watched {
                 let page = &mut memories[memory].data_mut(&mut *store)[start..][..PAGE];
-                restore(page, &plan.page, start, &mut |address, bytes| written.push(Written { memory, address, bytes }));
+                restore(page, &plan.page, start, &mut |address, bytes| {
+                    written.push(Written { memory, address, bytes })
+                });
             }
             outcomes.push(Outcome { ending, globals, written });
         }

@@ -38,7 +38,10 @@ impl Outcome {
             let (old, new) = (self.stretches(), after.stretches());
             let place = old.keys().chain(new.keys()).filter(|place| old.get(place) != new.get(place)).min()?;
             let (old, new) = (old.get(place), new.get(place));
-            Some(format!("{:x?}, but in memory {} at {:#x}, {old:02x?} became {new:02x?}", self.ending, place.0, place.1))
+            Some(format!(
+                "{:x?}, but in memory {} at {:#x}, {old:02x?} became {new:02x?}",
+                self.ending, place.0, place.1
+            ))
         } else {
             None
         }

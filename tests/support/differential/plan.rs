@@ -41,7 +41,8 @@ impl Plan {
             for (index, function) in subject.functions.iter().enumerate() {
                 // By name, so that a function gets the same calls once the others are taken away.
                 let mut rng = Rng::with_seed(function.name.bytes().fold(effort.seed.0 ^ pages, stir));
-                let mut call = |_| Call { function: index, arguments: arguments(&mut rng, &function.parameters, pages) };
+                let mut call =
+                    |_| Call { function: index, arguments: arguments(&mut rng, &function.parameters, pages) };
                 calls.extend((0..calls_each).map(&mut call));
             }
             Plan { pages, page: page(&mut rng), calls }
