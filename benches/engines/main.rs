@@ -2,6 +2,7 @@
 
 mod commands;
 mod corpus;
+mod costs;
 mod engine;
 mod machine_code;
 mod optimizer;
@@ -35,6 +36,10 @@ enum Command {
     Arm64(commands::arm64::Arguments),
     /// Print the machine code of kernels, before and after
     Code(commands::code::Arguments),
+    /// Check the cost tables against machine code and timings
+    Costs(commands::costs::Arguments),
+    #[command(hide = true)]
+    Precompile(commands::precompile::Arguments),
     /// Time the optimizer itself on the published modules
     Tool(commands::tool::Arguments),
     /// Draw the result of `kernels --json` as an SVG bar chart
@@ -50,6 +55,8 @@ fn main() -> Result<()> {
         Command::Jobs(arguments) => commands::jobs::run(&arguments),
         Command::Arm64(arguments) => commands::arm64::run(&arguments),
         Command::Code(arguments) => commands::code::run(&arguments),
+        Command::Costs(arguments) => commands::costs::run(&arguments),
+        Command::Precompile(arguments) => commands::precompile::run(&arguments),
         Command::Tool(arguments) => commands::tool::run(&arguments),
         Command::Chart(arguments) => commands::chart::run(&arguments),
     }

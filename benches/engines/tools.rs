@@ -18,6 +18,7 @@ pub const CLANG: Tool = Tool::Debian { packages: &["clang-22"], file: "/usr/bin/
 pub const OBJDUMP: Tool = Tool::Debian { packages: &["llvm-22"], file: "/usr/bin/llvm-objdump-22" };
 pub const GNU_TIME: Tool = Tool::Debian { packages: &["time"], file: "/usr/bin/time" };
 const QEMU_ARM64: Tool = Tool::Debian { packages: &["qemu-user"], file: "/usr/bin/qemu-aarch64" };
+const QEMU_X64: Tool = Tool::Debian { packages: &["qemu-user"], file: "/usr/bin/qemu-x86_64" };
 const ARM64_LIBRARIES: Tool = Tool::Debian {
     packages: &["libc6-arm64-cross", "libstdc++6-arm64-cross", "libatomic1-arm64-cross"],
     file: "/usr/aarch64-linux-gnu",
@@ -26,6 +27,13 @@ const ARM64_LIBRARIES: Tool = Tool::Debian {
 pub fn emulated_arm64_node() -> Result<Command> {
     let mut qemu = QEMU_ARM64.command()?;
     qemu.arg("-L").arg(ARM64_LIBRARIES.path()?).arg(NODE_ARM64.path()?);
+    Ok(qemu)
+}
+
+/// This program, on a CPU that has AVX2 and no AVX-512.
+pub fn self_on_emulated_avx2() -> Result<Command> {
+    let mut qemu = QEMU_X64.command()?;
+    qemu.args(["-cpu", "Haswell"]).arg(std::env::current_exe()?);
     Ok(qemu)
 }
 

@@ -3,6 +3,8 @@
 pub mod arm64;
 pub mod chart;
 pub mod code;
+pub mod costs;
 pub mod jobs;
 pub mod kernels;
+pub mod precompile;
 pub mod tool;

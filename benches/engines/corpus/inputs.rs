@@ -58,6 +58,11 @@ impl Inputs {
         Self { a: (2 * a as usize + 1) * BUFFER_BYTES, b: (2 * b as usize + 2) * BUFFER_BYTES }
     }
 
+    /// Ordinary numbers, whether they are read as `f32` or as `f64`.
+    pub fn floats() -> Self {
+        Self::new(Kind::UnitF32, Kind::UnitF32)
+    }
+
     pub fn in_manifest(kernel: &str) -> Result<Option<Self>> {
         let kind = |name| Kind::from_str(name, false).map_err(|error| anyhow!("{kernel}: {error}"));
         for row in include_str!("../../../corpus/kernels/kernels.tsv").lines() {

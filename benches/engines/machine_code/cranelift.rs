@@ -11,13 +11,18 @@ use crate::process::stdout_of;
 use crate::tools;
 
 pub fn compile(module: &[u8], cpu: Cpu) -> Result<Functions> {
-    let mut config = Config::new();
-    // For x64 the target stays this machine: naming one would turn off SSE4 and AVX.
-    if let Cpu::Arm64 = cpu {
-        config.target("aarch64-unknown-linux-gnu")?;
-    }
     let object = NamedTempFile::new()?;
-    fs::write(&object, Engine::new(&config)?.precompile_module(module)?)?;
+    match cpu {
+        // Naming an x64 target turns off SSE4 and AVX, and only unsafe calls choose single features.
+        Cpu::X64 => {
+            fs::write(&object, module)?;
+            stdout_of(tools::self_on_emulated_avx2()?.arg("precompile").arg(object.path()))?;
+        }
+        Cpu::Arm64 => {
+            let engine = Engine::new(Config::new().target("aarch64-unknown-linux-gnu")?)?;
+            fs::write(&object, engine.precompile_module(module)?)?;
+        }
+    }
     let mut objdump = tools::OBJDUMP.command()?;
     objdump.args(["--disassemble", "--no-show-raw-insn", "--x86-asm-syntax=intel"]);
     parse_listing(

@@ -1,13 +1,14 @@
-//! Finds the loops in arm64 code.
+//! Finds the loops in machine code.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::Instruction;
+use super::moves::is_move_or_padding;
 
 /// Positions in a function's list of instructions.
 type Positions = BTreeSet<usize>;
 
-/// The instructions of one iteration, summed over the innermost loops that use vector registers.
+/// The instructions of one iteration, summed over the innermost loops that use arm64's vector registers.
 /// Both arms of a branch in a loop count.
 pub fn vector_loop_instructions(code: &[Instruction]) -> usize {
     let loops = natural_loops(code);
@@ -18,6 +19,26 @@ pub fn vector_loop_instructions(code: &[Instruction]) -> usize {
     let uses_vectors = |body: &&Positions| body.iter().any(|&at| uses_vector(&code[at]));
     let bodies = loops.values().filter(is_innermost).filter(uses_vectors);
     bodies.map(Positions::len).sum()
+}
+
+/// The shortest way round the first loop, without moves. Where an operation branches, that is its fast path.
+pub fn shortest_iteration(code: &[Instruction]) -> Option<Vec<&Instruction>> {
+    let (header, _) = natural_loops(code).pop_first()?;
+    let successors = control_flow(code);
+    let (mut seen, mut pending) = (Positions::new(), VecDeque::from([(header, Vec::new())]));
+    while let Some((at, mut path)) = pending.pop_front() {
+        if seen.insert(at) {
+            let is_free = is_move_or_padding(&code[at]);
+            path.extend((!is_free).then_some(&code[at]));
+            for &next in &successors[at] {
+                // This keeps the queue in order of length.
+                pending.insert(if is_free { 0 } else { pending.len() }, (next, path.clone()));
+            }
+        } else if at == header {
+            return Some(path);
+        }
+    }
+    None
 }
 
 /// The body of each loop, by its header. Not every backward jump closes a loop: cold code at the
@@ -70,12 +91,14 @@ fn direct_successors(code: &[Instruction], at: usize) -> Vec<usize> {
     let text = &code[at].text;
     let next = (at + 1 < code.len()).then_some(at + 1);
     let target = || {
-        let (_, digits) = text.rsplit_once("0x")?;
+        let (_, digits) = text.split(" <").next()?.rsplit_once("0x")?;
         let address = u64::from_str_radix(digits.trim_end_matches(')'), 16).ok()?;
         code.binary_search_by_key(&address, |other| other.address).ok()
     };
     let successors = match text.split([' ', '.']).next() {
-        Some("ret" | "br" | "brk" | "udf") => [None, None],
+        Some("ret" | "br" | "brk" | "udf" | "retl" | "ud2" | "int3") => [None, None],
+        Some("jmp") => [None, target()],
+        Some(jump) if jump.starts_with('j') => [next, target()],
         Some("b") if text.starts_with("b ") => [None, target()],
         Some("b" | "cbz" | "cbnz" | "tbz" | "tbnz") => [next, target()],
         _ => [next, None],

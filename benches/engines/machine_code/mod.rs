@@ -2,13 +2,14 @@
 
 mod cranelift;
 mod loops;
+mod moves;
 mod v8;
 
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 
-pub use self::loops::vector_loop_instructions;
+pub use self::loops::{shortest_iteration, vector_loop_instructions};
 use crate::corpus::{FunctionIndex, kernel_function};
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]

@@ -61,7 +61,7 @@ fn measure_once<'a>(engine: &mut dyn Engine, entries: &[Entry<'a>], effort: Effo
 }
 
 /// The least nanoseconds that each of `calls` takes. They take turns, so all see the same machine.
-fn best_times(stopwatch: &mut dyn Stopwatch, calls: &[usize], effort: Effort) -> Result<Vec<f64>> {
+pub fn best_times(stopwatch: &mut dyn Stopwatch, calls: &[usize], effort: Effort) -> Result<Vec<f64>> {
     let first_sample = |&call| Sample { call, repeats: 16 };
     let mut samples: Vec<Sample> = calls.iter().map(first_sample).collect();
     let mut best = vec![f64::INFINITY; calls.len()];
