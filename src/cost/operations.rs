@@ -3,7 +3,7 @@
 
 use super::profile::Cost;
 use super::shuffles::{self, Operands};
-use super::target::Counts;
+use super::target::{Counts, Cpu, Engine, Target};
 use crate::ir::{
     Conversion, Float, Graph, Half, Int, Lane, LoadKind, Mask, NodeKind, Op, Relation, Shape, Shift, Sign, StoreKind,
     Ty, Value,
@@ -11,6 +11,8 @@ use crate::ir::{
 
 const FREE: Counts = [0; 8];
 const ONE: Counts = [1; 8];
+/// On x64, Wasmtime first clears the result's register.
+const AFTER_CLEARING: Counts = [1, 1, 1, 2, 1, 1, 1, 1];
 
 const fn by_cpu(x64: u8, arm64: u8) -> Counts {
     [x64, x64, x64, x64, arm64, arm64, arm64, arm64]
@@ -88,113 +90,223 @@ pub fn counts(op: Op) -> Counts {
         Op::Shuffle(mask) => shuffles::counts(mask, Operands::Distinct),
         Op::Swizzle => swizzle(Some(0)),
 
-        Op::Int(Int::Div(Unsigned), Scalar(_)) => [3; 8],
-        Op::Int(Int::Div(Signed), Scalar(_)) => [4; 8],
-        Op::Int(Int::Rem(_), Scalar(_)) => [5; 8],
+        // By a constant: a multiplication and shifts.
+        Op::Int(Int::Div(Unsigned), Scalar(I32)) => [3, 3, 3, 2, 4, 4, 4, 5],
+        Op::Int(Int::Div(Unsigned), Scalar(_)) => [3, 3, 3, 2, 6, 6, 6, 6],
+        Op::Int(Int::Div(Signed), Scalar(I32)) => [6, 6, 6, 5, 6, 6, 6, 10],
+        Op::Int(Int::Div(Signed), Scalar(_)) => [6, 6, 6, 5, 8, 8, 8, 9],
+        Op::Int(Int::Rem(Unsigned), Scalar(I32)) => [5, 5, 5, 4, 5, 5, 5, 7],
+        Op::Int(Int::Rem(Unsigned), Scalar(_)) => [5, 5, 5, 4, 7, 7, 7, 8],
+        Op::Int(Int::Rem(Signed), Scalar(I32)) => [8, 8, 8, 7, 7, 7, 7, 12],
+        Op::Int(Int::Rem(Signed), Scalar(_)) => [8, 8, 8, 7, 9, 9, 9, 11],
         Op::Int(Int::Popcnt, Scalar(_)) => by_cpu(1, 4),
+        // V8 calls a function on arm64.
+        Op::Int(Int::Ctz, Scalar(I32)) => [1, 1, 1, 1, 13, 2, 2, 2],
+        Op::Int(Int::Ctz, _) => [1, 1, 1, 1, 12, 2, 2, 2],
         Op::Int(Int::Mul, Vector(I64)) => by_cpu(8, 7),
         Op::Int(Int::Abs, Vector(I64)) => by_cpu(3, 1),
         Op::Int(Int::Neg, Vector(_)) => by_cpu(2, 1),
-        Op::Int(Int::Popcnt, Vector(_)) => [8, 9, 9, 8, 1, 1, 1, 1],
-        Op::Int(Int::Q15Mul, _) => [5, 3, 4, 3, 1, 1, 1, 1],
+        Op::Int(Int::Popcnt, Vector(_)) => [10, 9, 9, 7, 1, 1, 1, 1],
+        Op::Int(Int::Q15Mul, _) => [5, 3, 5, 3, 1, 1, 1, 1],
 
-        Op::Float(Float::Min | Float::Max, Vector(_)) => [8, 6, 8, 8, 1, 1, 1, 1],
-        Op::Float(Float::Min | Float::Max, Scalar(_)) => by_cpu(4, 1),
+        Op::Float(Float::Min, Vector(_)) => [7, 6, 7, 7, 1, 1, 1, 1],
+        Op::Float(Float::Max, Vector(_)) => [8, 6, 8, 8, 1, 1, 1, 1],
+        Op::Float(Float::Min | Float::Max, Scalar(_)) => by_cpu(3, 1),
         Op::Float(Float::PMin | Float::PMax, _) => [1, 1, 1, 1, 2, 3, 2, 2],
-        Op::Float(Float::Abs | Float::Neg, _) => [1, 1, 2, 3, 1, 1, 1, 1],
-        Op::Float(Float::Copysign, _) => [4; 8],
+        Op::Float(Float::Abs | Float::Neg, _) => [2, 1, 2, 3, 1, 1, 1, 1],
+        Op::Float(Float::Copysign, Scalar(F64)) => [8, 4, 4, 5, 6, 4, 4, 2],
+        Op::Float(Float::Copysign, _) => [7, 4, 4, 5, 6, 4, 4, 2],
+        Op::Float(kind, Scalar(_)) if kind.is_unary() => AFTER_CLEARING,
 
-        Op::Not => [2, 2, 2, 2, 1, 1, 1, 1],
+        Op::Not => by_cpu(2, 1),
         Op::Bitselect => by_cpu(3, 1),
-        Op::Select(Ty::V128 | Ty::F32 | Ty::F64) => [3; 8],
+        Op::Select(Ty::V128) => [2, 2, 2, 2, 1, 2, 2, 2],
         Op::Select(_) => [2; 8],
 
-        Op::Shift(Shift::Left, Vector(I8)) => [5, 2, 5, 2, 1, 1, 1, 1],
+        Op::Shift(Shift::Left, Vector(I8)) => [5, 2, 5, 3, 1, 1, 1, 1],
         Op::Shift(Shift::Right(Unsigned), Vector(I8)) => [5, 2, 5, 2, 1, 1, 1, 1],
         Op::Shift(Shift::Right(Signed), Vector(I8)) => by_cpu(5, 1),
-        Op::Shift(Shift::Right(Signed), Vector(I64)) => by_cpu(5, 1),
+        Op::Shift(Shift::Right(Signed), Vector(I64)) => [6, 5, 6, 5, 1, 1, 1, 1],
 
         Op::Compare(Relation::Ne, _, Vector(_)) => by_cpu(3, 2),
         Op::Compare(Relation::Lt | Relation::Gt, Unsigned, Vector(_)) => by_cpu(4, 1),
         Op::Compare(Relation::Le | Relation::Ge, _, Vector(I64)) => by_cpu(3, 1),
         Op::Compare(Relation::Le | Relation::Ge, _, Vector(_)) => by_cpu(2, 1),
         Op::FloatCompare(Relation::Ne, Vector(_)) => by_cpu(1, 2),
-        Op::Compare(_, _, Scalar(_)) | Op::FloatCompare(_, Scalar(_)) => [2; 8],
+        // These make a 0 or a 1. Under a branch or a select, only the comparison itself remains.
+        Op::FloatCompare(Relation::Eq, Scalar(_)) => [3, 3, 3, 5, 2, 2, 2, 3],
+        Op::FloatCompare(Relation::Ne, Scalar(_)) => [3, 3, 3, 5, 4, 2, 2, 3],
+        Op::Compare(Relation::Ne, _, Scalar(I64)) => [3, 3, 3, 3, 4, 2, 2, 3],
+        Op::Compare(_, _, Scalar(_)) | Op::FloatCompare(_, Scalar(_)) | Op::IsZero(_) => [3, 3, 3, 3, 2, 2, 2, 3],
 
-        Op::Convert(Conversion::TruncSat(Signed), Vector(_), F32) => [5, 5, 6, 7, 1, 1, 1, 1],
+        Op::Convert(Conversion::TruncSat(Signed), Vector(_), F32) => [6, 5, 6, 7, 1, 1, 1, 1],
         Op::Convert(Conversion::TruncSat(Unsigned), Vector(_), F32) => [13, 12, 13, 13, 1, 1, 1, 1],
-        Op::Convert(Conversion::TruncSat(Signed), Vector(_), F64) => by_cpu(4, 2),
-        Op::Convert(Conversion::TruncSat(Unsigned), Vector(_), F64) => by_cpu(6, 2),
+        Op::Convert(Conversion::TruncSat(Signed), Vector(_), F64) => [5, 4, 5, 4, 2, 2, 2, 2],
+        Op::Convert(Conversion::TruncSat(Unsigned), Vector(_), F64) => [8, 6, 8, 6, 2, 2, 2, 2],
         Op::Convert(Conversion::IntToFloat(Unsigned), Vector(F32), _) => by_cpu(8, 1),
-        Op::Convert(Conversion::IntToFloat(Unsigned), Vector(F64), _) => by_cpu(2, 2),
+        Op::Convert(Conversion::IntToFloat(Unsigned), Vector(F64), _) => [4, 2, 4, 2, 2, 2, 2, 2],
         Op::Convert(Conversion::IntToFloat(Signed), Vector(F64), _) => by_cpu(1, 2),
-        Op::Convert(Conversion::TruncSat(_) | Conversion::Trunc(_), Scalar(_), _) => by_cpu(4, 3),
-        Op::Convert(Conversion::IntToFloat(_), Scalar(_), _) => [2; 8],
+        Op::Convert(Conversion::Trunc(sign), Scalar(to), from) => scalar_truncation(sign, to, from, Overflow::Traps),
+        Op::Convert(Conversion::TruncSat(sign), Scalar(to), from) => {
+            scalar_truncation(sign, to, from, Overflow::Saturates)
+        }
+        Op::Convert(Conversion::IntToFloat(Unsigned), Scalar(_), I64) => by_cpu(3, 1),
+        Op::Convert(Conversion::IntToFloat(_), Scalar(_), _) => [1, 2, 2, 2, 1, 1, 1, 1],
+        Op::Convert(Conversion::FloatToFloat, Scalar(_), _) => AFTER_CLEARING,
+        Op::Convert(Conversion::Bits(_), Scalar(I32), I64)
+        | Op::Convert(Conversion::Bits(Unsigned), Scalar(I64), I32) => FREE,
 
         Op::Splat(F32 | F64) => ONE,
         Op::Splat(_) => by_cpu(2, 1),
         Op::Extract(F32 | F64, _, 0) => FREE,
         Op::Extract(I8 | I16, Signed, _) => by_cpu(2, 1),
+        Op::Extract(I8 | I16, Unsigned, _) => [1, 1, 1, 2, 1, 1, 1, 1],
         Op::Extend(_, Half::High, _) => by_cpu(2, 1),
-        Op::ExtMul(I16, Half::High, _) => by_cpu(5, 1),
+        Op::ExtMul(I16, Half::High, Signed) => by_cpu(5, 1),
+        Op::ExtMul(I16, Half::High, Unsigned) => [4, 5, 4, 5, 1, 1, 1, 1],
         Op::ExtMul(..) => by_cpu(3, 1),
-        Op::AddPairs(I16, Signed) => by_cpu(2, 1),
+        Op::AddPairs(I16, Signed) => [3, 2, 2, 2, 1, 1, 1, 1],
         Op::AddPairs(I32, Unsigned) => by_cpu(3, 1),
+        Op::AddPairs(..) => [2, 1, 1, 1, 1, 1, 1, 1],
         Op::Narrow(..) => by_cpu(1, 2),
         Op::Dot => by_cpu(1, 3),
 
-        Op::AnyTrue => by_cpu(3, 4),
-        Op::AllTrue(_) => by_cpu(5, 4),
-        Op::Bitmask(I8) => by_cpu(1, 9),
-        Op::Bitmask(I16) => by_cpu(3, 8),
-        Op::Bitmask(I32) => by_cpu(1, 8),
-        Op::Bitmask(_) => by_cpu(1, 4),
+        Op::AnyTrue => [3, 3, 3, 3, 4, 4, 4, 5],
+        Op::AllTrue(_) => [5, 5, 5, 5, 4, 4, 4, 5],
+        Op::Bitmask(I8) => [1, 1, 1, 1, 10, 9, 9, 11],
+        Op::Bitmask(I16) => [3, 3, 3, 3, 9, 8, 8, 5],
+        Op::Bitmask(I32) => [1, 1, 1, 1, 8, 8, 8, 5],
+        Op::Bitmask(_) => [1, 1, 1, 1, 4, 4, 4, 5],
         _ => ONE,
     }
 }
 
-/// V8, and SpiderMonkey on arm64, build constants in integer registers. The others load them.
-pub fn constant(bits: u128) -> Counts {
-    let (low, high) = (bits as u64, (bits >> 64) as u64);
-    let nonzero_parts = |half: u64| (0..4).filter(|part| half >> (16 * part) & 0xffff != 0).count().max(1) as u8;
-    let is_small_splat = |lane: Lane| bits == lane.splat(low) && low & lane.ones() < 256;
-    let (x64, arm64) = match bits {
-        0 | u128::MAX => (1, 1),
-        _ if [Lane::I8, Lane::I16, Lane::I32].into_iter().any(is_small_splat) => (3, 1),
-        _ if high == 0 => (2, nonzero_parts(low) + 1),
-        _ if high == low => (3, nonzero_parts(low) + 1),
-        _ => (4, nonzero_parts(low) + nonzero_parts(high) + 2),
+#[derive(Clone, Copy)]
+enum Overflow {
+    Traps,
+    Saturates,
+}
+
+/// The path for a number that is in range.
+fn scalar_truncation(sign: Sign, to: Lane, from: Lane, overflow: Overflow) -> Counts {
+    let (v8_x64, v8_arm64_trapping) = match (sign, to, from) {
+        (Sign::Signed, Lane::I32, Lane::F32) => (6, 7),
+        (Sign::Signed, Lane::I32, _) => (6, 5),
+        (Sign::Unsigned, Lane::I32, Lane::F32) => (6, 8),
+        (Sign::Unsigned, Lane::I32, _) => (8, 5),
+        (Sign::Signed, ..) => (8, 8),
+        (Sign::Unsigned, ..) => (7, 7),
     };
-    [x64, 1, 1, 1, arm64, arm64, 1, 1]
+    let (cranelift_x64, cranelift_arm64) = match (sign, overflow) {
+        (Sign::Signed, Overflow::Traps) => (3, 11),
+        (Sign::Signed, Overflow::Saturates) => (3, 1),
+        (Sign::Unsigned, Overflow::Traps) => (8, 10),
+        (Sign::Unsigned, Overflow::Saturates) => (6, 1),
+    };
+    let v8_arm64 = match overflow {
+        Overflow::Traps => v8_arm64_trapping,
+        Overflow::Saturates if to == Lane::I32 => 5,
+        Overflow::Saturates => 1,
+    };
+    [v8_x64, 4, 4, cranelift_x64, v8_arm64, 3, 3, cranelift_arm64]
+}
+
+/// V8 builds a constant where it stands. The others move it out of loops or read it from memory as
+/// an operand, but for SpiderMonkey on arm64, which is taken to build it as V8 does.
+pub fn constant(bits: u128) -> Counts {
+    let arm64 = immediates::on_arm64(bits);
+    [immediates::on_x64(bits), 0, 0, 0, arm64, arm64, 0, 0]
 }
 
 pub fn swizzle(indices: Option<u128>) -> Counts {
     let needs_no_clamp = |bits: u128| bits.to_le_bytes().iter().all(|index| !(16..128).contains(index));
     match indices {
-        Some(bits) if needs_no_clamp(bits) => [1, 1, 2, 2, 1, 2, 1, 1],
-        Some(_) => [2, 1, 2, 2, 1, 2, 1, 1],
-        None => by_cpu(2, 1),
+        Some(bits) if needs_no_clamp(bits) => [1, 1, 1, 2, 1, 2, 1, 1],
+        Some(_) => [3, 3, 1, 2, 1, 2, 1, 1],
+        None => [3, 2, 2, 2, 1, 1, 1, 1],
     }
 }
 
 pub fn variable_shift(kind: Shift, lane: Lane) -> Counts {
     match (kind, lane) {
-        (_, Lane::I8) => by_cpu(10, 4),
-        (Shift::Right(Sign::Signed), Lane::I64) => by_cpu(8, 4),
-        _ => by_cpu(3, 3),
+        (Shift::Left, Lane::I8) => [10, 10, 10, 7, 3, 3, 3, 3],
+        (Shift::Right(Sign::Signed), Lane::I8) => by_cpu(8, 4),
+        (_, Lane::I8) => [8, 8, 8, 6, 4, 4, 4, 4],
+        (Shift::Right(Sign::Signed), Lane::I64) => [8, 8, 8, 7, 4, 4, 4, 4],
+        (Shift::Left, _) => [3; 8],
+        _ => by_cpu(3, 4),
     }
 }
 
+/// Wasmtime folds a load into its splat or lane only if no other access comes before the value's use.
 pub fn load_counts(kind: LoadKind) -> Counts {
     match kind {
-        LoadKind::Lane(..) | LoadKind::Splat(_) | LoadKind::Extend(..) => by_cpu(1, 2),
+        LoadKind::Splat(_) => [1, 1, 1, 3, 2, 2, 2, 2],
+        LoadKind::Lane(..) => [1, 1, 1, 2, 2, 2, 2, 2],
+        LoadKind::Zero(_) => [1, 1, 1, 2, 1, 1, 1, 2],
+        LoadKind::Extend(..) => by_cpu(1, 2),
+        LoadKind::Scalar(Ty::I64, lane, Sign::Signed) if lane != Lane::I64 => [2, 1, 1, 1, 2, 1, 1, 1],
         _ => ONE,
     }
 }
 
 pub fn store_counts(kind: StoreKind) -> Counts {
-    match kind {
-        StoreKind::Lane(..) => by_cpu(1, 2),
-        _ => ONE,
+    let mut counts = if matches!(kind, StoreKind::Lane(..)) { by_cpu(1, 2) } else { ONE };
+    // Some arm64 CPUs write a part of a store that then faults, so V8 checks the bounds itself.
+    if kind.written().len() > 1 {
+        counts[Target { engine: Engine::V8, cpu: Cpu::Arm64 }.index()] += 3;
+    }
+    counts
+}
+
+/// The instructions that build a vector from immediates.
+pub(super) mod immediates {
+    use crate::ir::Lane;
+
+    fn halves(bits: u128) -> (u64, u64) {
+        (bits as u64, (bits >> 64) as u64)
+    }
+
+    fn is_one_run(bits: u64) -> bool {
+        bits.leading_zeros() + bits.count_ones() + bits.trailing_zeros() == u64::BITS
+    }
+
+    /// In V8's way. It makes a run of ones by shifting all ones.
+    pub fn on_x64(bits: u128) -> u8 {
+        let (low, high) = halves(bits);
+        let low_half = match low {
+            0 | u64::MAX => 1,
+            _ if is_one_run(low) && low.leading_zeros() > 0 && low.trailing_zeros() > 0 => 3,
+            _ => 2,
+        };
+        match bits {
+            0 | u128::MAX => 1,
+            _ => low_half + if low == high { 1 } else { 2 },
+        }
+    }
+
+    /// In V8's way.
+    pub fn on_arm64(bits: u128) -> u8 {
+        match halves(bits) {
+            (low, high) if high == low || high == 0 => repeated_on_arm64(low),
+            (low, high) => repeated_on_arm64(low) + integer_on_arm64(high, Lane::I64) + 1,
+        }
+    }
+
+    /// One `movi`, or the narrowest lane that repeats and a `dup`.
+    pub fn repeated_on_arm64(half: u64) -> u8 {
+        let repeats = |lane: &Lane| lane.splat(half & lane.ones()) as u64 == half;
+        let lane = Lane::INTEGERS.into_iter().find(repeats).unwrap_or(Lane::I64);
+        let bytes = &half.to_le_bytes()[..lane.bytes()];
+        let has_one_byte_unlike = |fill: u8| bytes.iter().filter(|&&byte| byte != fill).count() <= 1;
+        let fits_movi = bytes.iter().all(|byte| matches!(byte, 0 | 0xff))
+            || lane != Lane::I64 && (has_one_byte_unlike(0) || has_one_byte_unlike(0xff));
+        if fits_movi { 1 } else { integer_on_arm64(half, lane) + 1 }
+    }
+
+    /// Sixteen bits at a time, starting from zeros or from ones.
+    fn integer_on_arm64(bits: u64, lane: Lane) -> u8 {
+        let parts_unlike = |fill| (0..lane.bytes() / 2).filter(|part| (bits >> (16 * part)) as u16 != fill).count();
+        if is_one_run(bits & lane.ones()) { 1 } else { parts_unlike(0).min(parts_unlike(u16::MAX)).max(1) as u8 }
     }
 }

@@ -1,8 +1,8 @@
 //! How each engine lowers a shuffle. Every function tests the families in its engine's own order.
 
 use super::masks::{self, folded, lanes, swapped};
-use super::operations::constant;
-use super::target::{Counts, Cpu, Engine, Target};
+use super::operations::immediates;
+use super::target::Counts;
 use crate::ir::{Graph, Half, Lane, Mask, Value};
 use crate::memo::Memo;
 
@@ -38,8 +38,8 @@ pub fn counts(mask: Mask, operands: Operands) -> Counts {
         [
             v8_x64(&normal),
             spidermonkey_x64(&normal),
-            jsc_x64(mask),
-            cranelift_x64(mask),
+            jsc_x64(mask, operands),
+            cranelift_x64(mask, operands),
             v8_arm64(&normal),
             spidermonkey_arm64(&normal),
             jsc_arm64(mask, &normal),
@@ -110,8 +110,8 @@ impl Normal {
     }
 
     /// The instructions that build its mask as a constant.
-    fn inline_mask(&self, engine: Engine, cpu: Cpu) -> u8 {
-        constant(u128::from_le_bytes(self.mask))[Target { engine, cpu }.index()]
+    fn mask_on_arm64(&self) -> u8 {
+        immediates::on_arm64(u128::from_le_bytes(self.mask))
     }
 }
 
@@ -153,16 +153,16 @@ fn v8_x64(shuffle: &Normal) -> u8 {
     let either = |one: u8, two: u8| if single { one } else { two };
     let named = [
         (masks::unzip(I16, 0), either(3, 4)),
-        (masks::unzip(I16, 1), either(2, 4)),
-        (masks::unzip(I8, 0), either(3, 6)),
-        (masks::unzip(I8, 1), either(2, 4)),
-        (masks::transpose(I8, 0), either(4, 5)),
-        (masks::transpose(I8, 1), either(4, 5)),
-        (masks::reverse(I8, I16), 4),
-        (masks::reverse(I8, I32), 6),
-        (masks::reverse(I8, I64), 6),
+        (masks::unzip(I16, 1), either(2, 3)),
+        (masks::unzip(I8, 0), either(3, 5)),
+        (masks::unzip(I8, 1), either(2, 3)),
+        (masks::transpose(I8, 0), either(3, 4)),
+        (masks::transpose(I8, 1), either(3, 4)),
+        (masks::reverse(I8, I16), 3),
+        (masks::reverse(I8, I32), 5),
+        (masks::reverse(I8, I64), 5),
     ];
-    let inline = shuffle.inline_mask(Engine::V8, Cpu::X64);
+    let generic = either(immediates::on_x64(u128::from_le_bytes(mask)) + 1, 11);
     if shuffle.is_identity() {
         0
     } else if shuffle.is_concat() || is_zip(|family| shuffle.is(family)) {
@@ -176,7 +176,7 @@ fn v8_x64(shuffle: &Normal) -> u8 {
             _ if shuffle.is_blend() => 1,
             _ if shuffle.is_splat(I16) => 2,
             Some(halves) => either(halves, 5),
-            None => either(inline + 1, 13),
+            None => generic,
         }
     } else if shuffle.is_splat(I8) {
         3
@@ -185,14 +185,15 @@ fn v8_x64(shuffle: &Normal) -> u8 {
     } else if zero.is_some() {
         5
     } else {
-        either(inline + 1, 13)
+        generic
     }
 }
 
 fn v8_arm64(shuffle: &Normal) -> u8 {
     let Normal { mask, single, .. } = *shuffle;
     if shuffle.is_identity() {
-        0
+        // It is taken for any other move of 64-bit lanes.
+        2
     } else if is_zip_unzip_or_transpose(|family| mask == family)
         || is_reversal(mask)
         || shuffle.is_concat()
@@ -205,9 +206,9 @@ fn v8_arm64(shuffle: &Normal) -> u8 {
         let moved = (0..4).filter(|&index| words[index] != index).count();
         let most_repeated =
             words.iter().map(|word| words.iter().filter(|other| word == *other).count()).max().unwrap_or(1);
-        if single && moved == 1 { 2 } else { 5 - most_repeated as u8 }
+        if single && moved == 1 { 1 } else { 5 - most_repeated as u8 }
     } else {
-        shuffle.inline_mask(Engine::V8, Cpu::Arm64) + if single { 1 } else { 2 }
+        shuffle.mask_on_arm64() + 1
     }
 }
 
@@ -251,7 +252,7 @@ fn spidermonkey_x64(shuffle: &Normal) -> u8 {
 
 fn spidermonkey_arm64(shuffle: &Normal) -> u8 {
     let Normal { mask, single, .. } = *shuffle;
-    let inline = shuffle.inline_mask(Engine::SpiderMonkey, Cpu::Arm64);
+    let inline = shuffle.mask_on_arm64();
     let is_byte_swap = [I16, I32, I64].into_iter().any(|group| mask == masks::reverse(I8, group));
     // Its masks are invariant code, which leaves the loop; a third of their cost is charged.
     let table = inline.div_ceil(3) + 1;
@@ -271,10 +272,12 @@ fn spidermonkey_arm64(shuffle: &Normal) -> u8 {
     }
 }
 
-fn jsc_x64(mask: Mask) -> u8 {
+fn jsc_x64(mask: Mask, operands: Operands) -> u8 {
     match is_one_sided(mask) {
         true if folded(mask) == masks::concat(0) => 0,
         true => 1,
+        // The `pshufb` of the zeros leaves the loop, and the `por` with them stays.
+        false if matches!(operands, Operands::FirstZero | Operands::SecondZero) => 2,
         false => 3,
     }
 }
@@ -287,19 +290,30 @@ fn jsc_arm64(mask: Mask, normal: &Normal) -> u8 {
     }
 }
 
-fn cranelift_x64(mask: Mask) -> u8 {
+fn cranelift_x64(mask: Mask, operands: Operands) -> u8 {
     let is_word_blend = folded(mask) == masks::concat(0) && lanes(&mask, I16).is_some();
     let named = is_word_blend
         || mask == masks::concat(mask[0].into())
         || is_zip(|family| mask == family)
-        || lanes(&mask, I32).is_some_and(|words| is_shufps(&words));
-    if named || is_one_sided(mask) { 1 } else { 3 }
+        || lanes(&mask, I32).is_some_and(|words| is_shufps(&words))
+        || is_one_sided(mask) && permuted_halves(&mask) == Some(1);
+    match mask {
+        // It makes this mask of zeros in a register.
+        _ if mask == masks::splat(I8, 0) => 2,
+        _ if named || operands == Operands::Same => 1,
+        _ => 3,
+    }
 }
 
 fn cranelift_arm64(mask: Mask) -> u8 {
-    let named = mask == masks::concat(mask[0].into())
-        || mask[0] < 16 && is_any_splat(mask)
+    let named = mask[0] < 16 && (mask == masks::concat(mask[0].into()) || is_any_splat(mask))
         || is_zip_unzip_or_transpose(|family| mask == family)
         || is_reversal(mask);
-    if named { 1 } else { 3 }
+    let bits = u128::from_le_bytes(mask);
+    match mask.split_at(8) {
+        _ if named => 1,
+        // It builds a mask with equal halves in the loop, and loads any other.
+        (low, high) if low == high => immediates::repeated_on_arm64(bits as u64) + 1,
+        _ => 2,
+    }
 }
