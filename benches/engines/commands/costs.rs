@@ -26,16 +26,22 @@ pub struct Arguments {
     /// Only the entries whose name matches
     #[arg(long, value_name = "REGEX")]
     entry: Option<Regex>,
+    /// Draws other random shuffle masks
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
     /// Print the entries that agree too
     #[arg(long)]
     all: bool,
     /// Print the loop's machine code under each entry
     #[arg(long)]
     listing: bool,
+    /// What surrounds an entry while it is timed
+    #[arg(long, default_value = "diluted")]
+    mix: timed::Mix,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let mut probes = catalog::all();
+    let mut probes = catalog::all(arguments.seed);
     probes.retain(|probe| arguments.entry.as_ref().is_none_or(|entry| entry.is_match(&probe.to_string())));
     ensure!(!probes.is_empty(), "no entry matches");
     let (mut totals, mut failed) = (Vec::new(), Vec::new());
@@ -57,7 +63,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         if is_x64 && target.engine != Engine::Wasmtime {
             // Scalar instructions run on other units than the add that times are measured in.
             let probes: Vec<Probe> = probes.iter().copied().filter(|probe| probe.is_simd()).collect();
-            totals.push(compare_times(arguments, target, &probes, &timed::measure(&probes, engine)?));
+            totals.push(compare_times(arguments, target, &probes, &timed::measure(&probes, engine, arguments.mix)?));
         }
     }
     println!("\n{}", totals.join("\n"));

@@ -14,9 +14,9 @@ const TYPES: [Ty; 5] = [Ty::I32, Ty::I64, Ty::F32, Ty::F64, Ty::V128];
 const DIVISOR: u128 = 255;
 const SHIFT_COUNT: u128 = 5;
 
-pub fn all() -> Vec<Probe> {
+pub fn all(seed: u64) -> Vec<Probe> {
     let operations = table::OPERATIONS.iter().copied().chain(TYPES.map(Op::Select)).flat_map(forms);
-    let probes = operations.chain(accesses()).chain(constants().map(Probe::Constant)).chain(shuffles::probes());
+    let probes = operations.chain(accesses()).chain(constants().map(Probe::Constant)).chain(shuffles::probes(seed));
     let mut seen = HashSet::new();
     probes.filter(|&probe| probe.instruction(0).is_some() && seen.insert(probe)).collect()
 }

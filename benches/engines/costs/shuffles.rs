@@ -10,8 +10,8 @@ use super::probe::Probe;
 /// How many masks are drawn of each random kind.
 const DRAWS: usize = 8;
 
-pub fn probes() -> impl Iterator<Item = Probe> {
-    named().into_iter().chain(drawn()).flat_map(|mask| {
+pub fn probes(seed: u64) -> impl Iterator<Item = Probe> {
+    named().into_iter().chain(drawn(seed)).flat_map(|mask| {
         let one_input = [(folded(mask), Operands::Same), (mask, Operands::Same), (mask, Operands::Distinct)];
         let two_inputs = [
             (swapped(mask), Operands::Distinct),
@@ -60,13 +60,13 @@ const KINDS: [Kind; 14] = [
     (Lane::I32, |index, choice| index / 2 * 4 + choice % 4),
     // Lanes that stay in their half, that change halves, and one half left alone.
     (Lane::I16, |index, choice| index & 4 | choice & !4),
-    (Lane::I16, |index, choice| !index & 4 | choice % 4),
+    (Lane::I16, |index, choice| (!index & 4) + choice % 4),
     (Lane::I16, |index, choice| if index < 4 { choice % 4 } else { index }),
     (Lane::I16, |index, choice| if index < 4 { index } else { 4 + choice % 4 }),
 ];
 
-fn drawn() -> Vec<Mask> {
-    let mut rng = Rng::with_seed(1);
+fn drawn(seed: u64) -> Vec<Mask> {
+    let mut rng = Rng::with_seed(seed);
     let draw = |(lane, source): Kind| {
         let choices: [usize; 16] = std::array::from_fn(|_| rng.usize(..2 * lane.count()));
         masks::of_lanes(lane, |index| source(index, choices[index]))

@@ -19,33 +19,46 @@ const ITERATIONS: u64 = 100;
 const PLAIN_ADD: Probe = Probe::Varying(Op::int(Int::Add, Lane::I32));
 const ADD_I32: Op = Op::Int(Int::Add, Shape::Scalar(Lane::I32));
 
-/// Work on each vector result before it is accumulated. Without it, loads and latency would set the pace.
-const PADDING: [Op; 2] = [Op::int(Int::Sub, Lane::I16), Op::int(Int::Add, Lane::I8)];
+/// What else the loop does with each vector result.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Mix {
+    /// Three plain instructions, so that time follows the count
+    Diluted,
+    /// One, so that an instruction that few of the CPU's units can run stands out
+    Dense,
+}
+
+impl Mix {
+    /// The instructions before the one that accumulates the result.
+    fn padding(self, probe: Probe) -> &'static [Op] {
+        const PADDING: &[Op] = &[Op::int(Int::Sub, Lane::I16), Op::int(Int::Add, Lane::I8)];
+        if matches!((self, probe.result()), (Self::Diluted, Some(Ty::V128))) { PADDING } else { &[] }
+    }
+
+    /// The instructions of one copy that are not the probe's own.
+    fn overhead(self, probe: Probe) -> f64 {
+        self.padding(probe).len() as f64 + f64::from(probe.carriers() + u8::from(probe.result().is_some()))
+    }
+}
 
 /// The time of each probe in plain adds.
-pub fn measure(probes: &[Probe], engine: EngineName) -> Result<Vec<f64>> {
+pub fn measure(probes: &[Probe], engine: EngineName, mix: Mix) -> Result<Vec<f64>> {
     // Several references, since the address of a loop can slow it down.
     const REFERENCES: usize = 4;
     let all = || [PLAIN_ADD; REFERENCES].into_iter().chain(probes.iter().copied());
     let kernel = |index| Kernel { name: kernel_name(index), inputs: Inputs::floats(), changed: false };
     let kernels: Vec<Kernel> = (0..all().count()).map(kernel).collect();
     let mut engine = engine.start()?;
-    engine.load(&[Program { module: module(all().map(body)), calls: kernels.iter().map(Call::of).collect() }])?;
+    engine.load(&[Program {
+        module: module(all().map(|probe| body(probe, mix))),
+        calls: kernels.iter().map(Call::of).collect(),
+    }])?;
     engine.checksums()?;
     let times = best_times(&mut *engine, &Vec::from_iter(0..kernels.len()), Effort::NORMAL)?;
     let (references, times) = times.split_at(REFERENCES);
-    let instruction = references.iter().copied().fold(f64::INFINITY, f64::min) / (1.0 + overhead(PLAIN_ADD));
-    let own = |(time, &probe): (&f64, &Probe)| time / instruction - overhead(probe);
+    let instruction = references.iter().copied().fold(f64::INFINITY, f64::min) / (1.0 + mix.overhead(PLAIN_ADD));
+    let own = |(time, &probe): (&f64, &Probe)| time / instruction - mix.overhead(probe);
     Ok(times.iter().zip(probes).map(own).collect())
-}
-
-fn padding(probe: Probe) -> &'static [Op] {
-    if probe.result() == Some(Ty::V128) { &PADDING } else { &[] }
-}
-
-/// The instructions of one copy that are not the probe's own.
-fn overhead(probe: Probe) -> f64 {
-    padding(probe).len() as f64 + f64::from(probe.carriers() + u8::from(probe.result().is_some()))
 }
 
 /// Vectors tend to zero, which keeps them clear of NaNs and subnormals.
@@ -63,7 +76,7 @@ fn varied(bits: u128, copy: usize) -> u128 {
     u128::from_le_bytes(bits.to_le_bytes().map(vary))
 }
 
-fn body(probe: Probe) -> Body {
+fn body(probe: Probe, mix: Mix) -> Body {
     let mut body = Body::default();
     let ty = probe.result().unwrap_or(Ty::V128);
     let sum_count = if matches!(ty, Ty::I32 | Ty::I64) { INTEGER_SUMS } else { COPIES };
@@ -96,12 +109,14 @@ fn body(probe: Probe) -> Body {
                         if integer == Ty::I64 { body.op(widen) } else { &mut *body }
                     }
                     Operand::Address => body.get(A),
+                    // SpiderMonkey sees a shuffle's zero only if it is written there. The copies share it.
+                    Operand::SetBeforeLoop(ty, 0) => body.constant(ty, 0),
                     Operand::SetBeforeLoop(..) => body.get(held.expect("it was set above")),
                     Operand::WrittenInLoop(bits) => body.constant(Ty::V128, varied(bits, copy)),
                 };
             }
             body.probe(probe, offset);
-            for (op, sum) in padding(probe).iter().zip(other_sums) {
+            for (op, sum) in mix.padding(probe).iter().zip(other_sums) {
                 body.get(sum).op(*op);
             }
             if probe.result().is_some() {
