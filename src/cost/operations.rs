@@ -1,5 +1,8 @@
 //! Machine instructions for each operation, in the optimizing tiers. x64 is taken to have AVX2.
 //! Each row is V8, SpiderMonkey, JavaScriptCore and Wasmtime on x64, then the same on arm64.
+//! docs/cost-model.md says what is counted, and how each column is checked.
+
+pub(super) mod immediates;
 
 use super::profile::Cost;
 use super::shuffles::{self, Operands};
@@ -105,34 +108,36 @@ pub fn counts(op: Op) -> Counts {
         Op::Int(Int::Ctz, _) => [1, 1, 1, 1, 12, 2, 2, 2],
         Op::Int(Int::Mul, Vector(I64)) => by_cpu(8, 7),
         Op::Int(Int::Abs, Vector(I64)) => by_cpu(3, 1),
-        Op::Int(Int::Neg, Vector(_)) => by_cpu(2, 1),
-        Op::Int(Int::Popcnt, Vector(_)) => [10, 9, 9, 7, 1, 1, 1, 1],
+        Op::Int(Int::Neg, Vector(_)) | Op::Not => [2, 2, 1, 2, 1, 1, 1, 1],
+        Op::Int(Int::Popcnt, Vector(_)) => [10, 7, 7, 7, 1, 1, 1, 1],
         Op::Int(Int::Q15Mul, _) => [5, 3, 5, 3, 1, 1, 1, 1],
 
         Op::Float(Float::Min, Vector(_)) => [7, 6, 7, 7, 1, 1, 1, 1],
         Op::Float(Float::Max, Vector(_)) => [8, 6, 8, 8, 1, 1, 1, 1],
         Op::Float(Float::Min | Float::Max, Scalar(_)) => by_cpu(3, 1),
         Op::Float(Float::PMin | Float::PMax, _) => [1, 1, 1, 1, 2, 3, 2, 2],
-        Op::Float(Float::Abs | Float::Neg, _) => [2, 1, 2, 3, 1, 1, 1, 1],
+        Op::Float(Float::Neg, _) => [2, 1, 1, 3, 1, 1, 1, 1],
+        Op::Float(Float::Abs, _) => [2, 1, 2, 3, 1, 1, 1, 1],
         Op::Float(Float::Copysign, Scalar(F64)) => [8, 4, 4, 5, 6, 4, 4, 2],
         Op::Float(Float::Copysign, _) => [7, 4, 4, 5, 6, 4, 4, 2],
         Op::Float(kind, Scalar(_)) if kind.is_unary() => AFTER_CLEARING,
 
-        Op::Not => by_cpu(2, 1),
         Op::Bitselect => by_cpu(3, 1),
         Op::Select(Ty::V128) => [2, 2, 2, 2, 1, 2, 2, 2],
         Op::Select(_) => [2; 8],
 
-        Op::Shift(Shift::Left, Vector(I8)) => [5, 2, 5, 3, 1, 1, 1, 1],
-        Op::Shift(Shift::Right(Unsigned), Vector(I8)) => [5, 2, 5, 2, 1, 1, 1, 1],
-        Op::Shift(Shift::Right(Signed), Vector(I8)) => by_cpu(5, 1),
-        Op::Shift(Shift::Right(Signed), Vector(I64)) => [6, 5, 6, 5, 1, 1, 1, 1],
+        // On x64, JavaScriptCore treats a constant count as a variable one.
+        Op::Shift(Shift::Left, Vector(I8)) => [5, 2, 10, 3, 1, 1, 1, 1],
+        Op::Shift(Shift::Right(Unsigned), Vector(I8)) => [5, 2, 6, 2, 1, 1, 1, 1],
+        Op::Shift(Shift::Right(Signed), Vector(I8)) => [5, 12, 7, 5, 1, 1, 1, 1],
+        Op::Shift(Shift::Right(Signed), Vector(I64)) => [6, 5, 7, 5, 1, 1, 1, 1],
+        Op::Shift(_, Vector(_)) => [1, 1, 3, 1, 1, 1, 1, 1],
 
-        Op::Compare(Relation::Ne, _, Vector(_)) => by_cpu(3, 2),
-        Op::Compare(Relation::Lt | Relation::Gt, Unsigned, Vector(_)) => by_cpu(4, 1),
-        Op::Compare(Relation::Le | Relation::Ge, _, Vector(I64)) => by_cpu(3, 1),
+        Op::Compare(Relation::Ne, _, Vector(_)) => [3, 3, 2, 3, 2, 2, 2, 2],
+        Op::Compare(Relation::Lt | Relation::Gt, Unsigned, Vector(_)) => [4, 4, 3, 4, 1, 1, 1, 1],
+        Op::Compare(Relation::Le | Relation::Ge, _, Vector(I64)) => [3, 3, 2, 3, 1, 1, 1, 1],
         Op::Compare(Relation::Le | Relation::Ge, _, Vector(_)) => by_cpu(2, 1),
-        Op::FloatCompare(Relation::Ne, Vector(_)) => by_cpu(1, 2),
+        Op::FloatCompare(Relation::Ne, Vector(_)) => [1, 1, 2, 1, 2, 2, 2, 2],
         // These make a 0 or a 1. Under a branch or a select, only the comparison itself remains.
         Op::FloatCompare(Relation::Eq, Scalar(_)) => [3, 3, 3, 5, 2, 2, 2, 3],
         Op::FloatCompare(Relation::Ne, Scalar(_)) => [3, 3, 3, 5, 4, 2, 2, 3],
@@ -140,7 +145,7 @@ pub fn counts(op: Op) -> Counts {
         Op::Compare(_, _, Scalar(_)) | Op::FloatCompare(_, Scalar(_)) | Op::IsZero(_) => [3, 3, 3, 3, 2, 2, 2, 3],
 
         Op::Convert(Conversion::TruncSat(Signed), Vector(_), F32) => [6, 5, 6, 7, 1, 1, 1, 1],
-        Op::Convert(Conversion::TruncSat(Unsigned), Vector(_), F32) => [13, 12, 13, 13, 1, 1, 1, 1],
+        Op::Convert(Conversion::TruncSat(Unsigned), Vector(_), F32) => [13, 12, 10, 13, 1, 1, 1, 1],
         Op::Convert(Conversion::TruncSat(Signed), Vector(_), F64) => [5, 4, 5, 4, 2, 2, 2, 2],
         Op::Convert(Conversion::TruncSat(Unsigned), Vector(_), F64) => [8, 6, 8, 6, 2, 2, 2, 2],
         Op::Convert(Conversion::IntToFloat(Unsigned), Vector(F32), _) => by_cpu(8, 1),
@@ -157,17 +162,20 @@ pub fn counts(op: Op) -> Counts {
         | Op::Convert(Conversion::Bits(Unsigned), Scalar(I64), I32) => FREE,
 
         Op::Splat(F32 | F64) => ONE,
+        Op::Splat(I8) => [2, 2, 5, 2, 1, 1, 1, 1],
         Op::Splat(_) => by_cpu(2, 1),
         Op::Extract(F32 | F64, _, 0) => FREE,
         Op::Extract(I8 | I16, Signed, _) => by_cpu(2, 1),
         Op::Extract(I8 | I16, Unsigned, _) => [1, 1, 1, 2, 1, 1, 1, 1],
         Op::Extend(_, Half::High, _) => by_cpu(2, 1),
-        Op::ExtMul(I16, Half::High, Signed) => by_cpu(5, 1),
-        Op::ExtMul(I16, Half::High, Unsigned) => [4, 5, 4, 5, 1, 1, 1, 1],
+        // SpiderMonkey's five instructions take as long as twelve.
+        Op::ExtMul(I16, Half::High, Signed) => [5, 12, 5, 5, 1, 1, 1, 1],
+        Op::ExtMul(I16, Half::High, Unsigned) => [4, 12, 4, 5, 1, 1, 1, 1],
         Op::ExtMul(..) => by_cpu(3, 1),
-        Op::AddPairs(I16, Signed) => [3, 2, 2, 2, 1, 1, 1, 1],
-        Op::AddPairs(I32, Unsigned) => by_cpu(3, 1),
-        Op::AddPairs(..) => [2, 1, 1, 1, 1, 1, 1, 1],
+        Op::AddPairs(I16, Signed) => [3, 2, 5, 2, 1, 1, 1, 1],
+        Op::AddPairs(I16, Unsigned) => [2, 1, 5, 1, 1, 1, 1, 1],
+        Op::AddPairs(_, Unsigned) => [3, 4, 3, 3, 1, 1, 1, 1],
+        Op::AddPairs(_, Signed) => [2, 1, 3, 1, 1, 1, 1, 1],
         Op::Narrow(..) => by_cpu(1, 2),
         Op::Dot => by_cpu(1, 3),
 
@@ -219,20 +227,19 @@ pub fn constant(bits: u128) -> Counts {
 }
 
 pub fn swizzle(indices: Option<u128>) -> Counts {
-    let needs_no_clamp = |bits: u128| bits.to_le_bytes().iter().all(|index| !(16..128).contains(index));
-    match indices {
-        Some(bits) if needs_no_clamp(bits) => [1, 1, 1, 2, 1, 2, 1, 1],
-        Some(_) => [3, 3, 1, 2, 1, 2, 1, 1],
-        None => [3, 2, 2, 2, 1, 1, 1, 1],
-    }
+    let Some(indices) = indices.map(u128::to_le_bytes) else { return [3, 2, 2, 2, 1, 1, 1, 1] };
+    let needs_clamp = indices.iter().any(|index| (16..128).contains(index));
+    // SpiderMonkey turns it into a shuffle against zero.
+    let [_, x64, _, _, _, arm64, _, _] = shuffles::counts(indices.map(|index| index.min(16)), Operands::SecondZero);
+    [if needs_clamp { 3 } else { 1 }, x64, 1, 2, 1, arm64, 1, 1]
 }
 
 pub fn variable_shift(kind: Shift, lane: Lane) -> Counts {
     match (kind, lane) {
-        (Shift::Left, Lane::I8) => [10, 10, 10, 7, 3, 3, 3, 3],
-        (Shift::Right(Sign::Signed), Lane::I8) => by_cpu(8, 4),
-        (_, Lane::I8) => [8, 8, 8, 6, 4, 4, 4, 4],
-        (Shift::Right(Sign::Signed), Lane::I64) => [8, 8, 8, 7, 4, 4, 4, 4],
+        (Shift::Left, Lane::I8) => [10, 26, 10, 7, 3, 3, 3, 3],
+        (Shift::Right(Sign::Signed), Lane::I8) => [8, 26, 7, 8, 4, 4, 4, 4],
+        (_, Lane::I8) => [8, 26, 6, 6, 4, 4, 4, 4],
+        (Shift::Right(Sign::Signed), Lane::I64) => [8, 7, 7, 7, 4, 4, 4, 4],
         (Shift::Left, _) => [3; 8],
         _ => by_cpu(3, 4),
     }
@@ -241,8 +248,9 @@ pub fn variable_shift(kind: Shift, lane: Lane) -> Counts {
 /// Wasmtime folds a load into its splat or lane only if no other access comes before the value's use.
 pub fn load_counts(kind: LoadKind) -> Counts {
     match kind {
-        LoadKind::Splat(_) => [1, 1, 1, 3, 2, 2, 2, 2],
-        LoadKind::Lane(..) => [1, 1, 1, 2, 2, 2, 2, 2],
+        LoadKind::Splat(Lane::I8 | Lane::I16) => [1, 1, 4, 3, 2, 2, 2, 2],
+        LoadKind::Splat(_) => [1, 1, 2, 3, 2, 2, 2, 2],
+        LoadKind::Lane(..) => [1, 1, 2, 2, 2, 2, 2, 2],
         LoadKind::Zero(_) => [1, 1, 1, 2, 1, 1, 1, 2],
         LoadKind::Extend(..) => by_cpu(1, 2),
         LoadKind::Scalar(Ty::I64, lane, Sign::Signed) if lane != Lane::I64 => [2, 1, 1, 1, 2, 1, 1, 1],
@@ -257,56 +265,4 @@ pub fn store_counts(kind: StoreKind) -> Counts {
         counts[Target { engine: Engine::V8, cpu: Cpu::Arm64 }.index()] += 3;
     }
     counts
-}
-
-/// The instructions that build a vector from immediates.
-pub(super) mod immediates {
-    use crate::ir::Lane;
-
-    fn halves(bits: u128) -> (u64, u64) {
-        (bits as u64, (bits >> 64) as u64)
-    }
-
-    fn is_one_run(bits: u64) -> bool {
-        bits.leading_zeros() + bits.count_ones() + bits.trailing_zeros() == u64::BITS
-    }
-
-    /// In V8's way. It makes a run of ones by shifting all ones.
-    pub fn on_x64(bits: u128) -> u8 {
-        let (low, high) = halves(bits);
-        let low_half = match low {
-            0 | u64::MAX => 1,
-            _ if is_one_run(low) && low.leading_zeros() > 0 && low.trailing_zeros() > 0 => 3,
-            _ => 2,
-        };
-        match bits {
-            0 | u128::MAX => 1,
-            _ => low_half + if low == high { 1 } else { 2 },
-        }
-    }
-
-    /// In V8's way.
-    pub fn on_arm64(bits: u128) -> u8 {
-        match halves(bits) {
-            (low, high) if high == low || high == 0 => repeated_on_arm64(low),
-            (low, high) => repeated_on_arm64(low) + integer_on_arm64(high, Lane::I64) + 1,
-        }
-    }
-
-    /// One `movi`, or the narrowest lane that repeats and a `dup`.
-    pub fn repeated_on_arm64(half: u64) -> u8 {
-        let repeats = |lane: &Lane| lane.splat(half & lane.ones()) as u64 == half;
-        let lane = Lane::INTEGERS.into_iter().find(repeats).unwrap_or(Lane::I64);
-        let bytes = &half.to_le_bytes()[..lane.bytes()];
-        let has_one_byte_unlike = |fill: u8| bytes.iter().filter(|&&byte| byte != fill).count() <= 1;
-        let fits_movi = bytes.iter().all(|byte| matches!(byte, 0 | 0xff))
-            || lane != Lane::I64 && (has_one_byte_unlike(0) || has_one_byte_unlike(0xff));
-        if fits_movi { 1 } else { integer_on_arm64(half, lane) + 1 }
-    }
-
-    /// Sixteen bits at a time, starting from zeros or from ones.
-    fn integer_on_arm64(bits: u64, lane: Lane) -> u8 {
-        let parts_unlike = |fill| (0..lane.bytes() / 2).filter(|part| (bits >> (16 * part)) as u16 != fill).count();
-        if is_one_run(bits & lane.ones()) { 1 } else { parts_unlike(0).min(parts_unlike(u16::MAX)).max(1) as u8 }
-    }
 }

@@ -275,6 +275,7 @@ fn spidermonkey_arm64(shuffle: &Normal) -> u8 {
 fn jsc_x64(mask: Mask, operands: Operands) -> u8 {
     match is_one_sided(mask) {
         true if folded(mask) == masks::concat(0) => 0,
+        true if folded(mask)[0] > 0 && mask == masks::splat(I8, mask[0].into()) => 2,
         true => 1,
         // The `pshufb` of the zeros leaves the loop, and the `por` with them stays.
         false if matches!(operands, Operands::FirstZero | Operands::SecondZero) => 2,
