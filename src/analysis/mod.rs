@@ -1,9 +1,11 @@
 //! Facts about values. Nothing here edits the graph.
 
 pub mod affine;
+pub mod bits;
 pub mod bytes;
 pub mod demand;
 pub mod facts;
+pub mod floats;
 pub mod known;
 pub mod moves;
 pub mod phi_facts;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::demand::Demand;
-use crate::ir::{Graph, Int, Lane, NodeKind, Op, Shape, Value, low_bits};
+use crate::ir::{Graph, Int, Lane, Op, Shape, Value, low_bits};
 
 /// `add(shuffle(input), input)`, which folds the second `bytes` bytes onto the first.
 pub struct LadderStep {
@@ -65,7 +65,7 @@ impl Totals {
         Totals { lanes: summed.into_iter().map(|(value, (lane, _))| (value, lane)).collect() }
     }
 
-    /// The lanes of which only the sum is read, if `value` is such an `add` or phi.
+    /// The lanes of which only the sum is read, if `value` is such an `add`, `sub` or phi.
     pub fn lane(&self, value: Value) -> Option<Lane> {
         self.lanes.get(&value).copied()
     }
@@ -73,7 +73,11 @@ impl Totals {
 
 fn addends(graph: &Graph, value: Value, lane: Lane) -> &[Value] {
     let node = &graph[value];
-    if node.is_phi() || node.kind == NodeKind::Op(Op::int(Int::Add, lane)) { &node.args } else { &[] }
+    if node.is_phi() || [Int::Add, Int::Sub].iter().any(|&kind| node.op() == Some(Op::int(kind, lane))) {
+        &node.args
+    } else {
+        &[]
+    }
 }
 
 /// If `last` ends a ladder whose steps nobody else reads: its input, and its own uses of that.

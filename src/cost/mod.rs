@@ -1,5 +1,6 @@
 //! What code costs on each engine and CPU, and how a profile weighs those costs together.
 
+mod fusions;
 pub mod masks;
 pub mod operations;
 mod profile;

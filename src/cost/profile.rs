@@ -3,8 +3,8 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Neg, Sub};
 
-use super::operations;
 use super::target::{Counts, Cpu, Engine, Target, Targets};
+use super::{fusions, operations};
 use crate::ir::layout::Layout;
 use crate::ir::{Graph, Site, Value};
 
@@ -102,7 +102,7 @@ impl Frequency {
 
 /// The whole cost of a node, where it stands.
 pub fn placed_cost(graph: &Graph, layout: &Layout, value: Value) -> Cost {
-    Frequency::at(layout, graph[value].site).of(operations::node_cost(graph, value))
+    Frequency::at(layout, graph[value].site).of(operations::node_cost(graph, value) - fusions::saving(graph, value))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

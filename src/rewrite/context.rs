@@ -13,7 +13,7 @@ use crate::analysis::bytes::Tracer;
 use crate::analysis::demand::Demand;
 use crate::analysis::totals::Totals;
 use crate::analysis::transfer::result_facts;
-use crate::analysis::{Byte, Facts, Known, Range};
+use crate::analysis::{Byte, ByteMap, Facts, Known, Range};
 use crate::cost::{Frequency, Score};
 use crate::ir::concrete::{evaluate, float_value};
 use crate::ir::layout::{Block, Layout, Role};
@@ -52,6 +52,8 @@ pub struct Cx<'a> {
     /// The node to be replaced, and the bits of it that a replacement must keep.
     pub root: Value,
     pub demanded: u128,
+    /// Where its demanded bytes first come from, if it is a vector that moves or narrows bytes.
+    pub root_bytes: Option<ByteMap>,
     /// True of the root and of all nodes before it.
     pub facts: Vec<Facts>,
     pub demand: Demand,
@@ -101,11 +103,6 @@ impl Cx<'_> {
 
     pub fn facts(&self, value: Value) -> &Facts {
         &self.facts[value.index()]
-    }
-
-    /// Whether `value` is known to be zero wherever the root is read.
-    pub fn is_zero(&self, value: Value) -> bool {
-        self.demanded & !self.facts(value).zeros == 0
     }
 
     /// Whether `value` is known to be all ones wherever the root is read.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::context::Cx;
-use super::search::{MOST_SOURCES, Plan, Problem, Symbol, Symbols, cheapest_plan};
+use super::search::{MOST_SOURCES, Plan, Problem, Symbol, Symbols, cheapest_plan, regular_constant};
 use crate::analysis::{Byte, ByteMap};
 use crate::ir::{Conversion, Lane, Op, Shape, Sign, Ty, Value};
 
@@ -104,8 +104,12 @@ fn from_supplies(cx: &mut Cx, goal: &ByteMap, demanded: u128, supplies: &[Supply
     let is_lacking =
         |byte: Byte| matches!(byte, Byte::Const(1..)) && !supplies.iter().any(|supply| supply.bytes.contains(&byte));
     if goal.iter().any(|&byte| is_lacking(byte)) {
-        let constants = goal.map(|byte| if let Byte::Const(bits) = byte { bits } else { 0 });
-        let constant = cx.vector(u128::from_le_bytes(constants));
+        let constants = goal.map(|byte| match byte {
+            Byte::Free => None,
+            Byte::Const(bits) => Some(bits),
+            _ => Some(0),
+        });
+        let constant = cx.vector(regular_constant(constants, 0));
         let rest = goal.map(|byte| match byte {
             Byte::Const(0xff) => Byte::Free,
             Byte::Const(_) => Byte::ZERO,
@@ -138,7 +142,7 @@ fn from_many(cx: &mut Cx, goal: &ByteMap, demanded: u128, supplies: &[Supply]) -
 }
 
 /// States `goal` in symbols. `Byte::Free` in a supply is a byte of no use.
-pub fn problem(cx: &Cx, goal: &ByteMap, demanded: u128, supplies: &[&ByteMap]) -> Option<Problem> {
+fn problem(cx: &Cx, goal: &ByteMap, demanded: u128, supplies: &[&ByteMap]) -> Option<Problem> {
     let mut problem = Problem {
         goal: [Symbol::FREE; 16],
         sources: [[Symbol::ZERO; 16]; MOST_SOURCES],
@@ -148,21 +152,21 @@ pub fn problem(cx: &Cx, goal: &ByteMap, demanded: u128, supplies: &[&ByteMap]) -
     let all = || supplies.iter().flat_map(|bytes| bytes.iter().copied());
     // A byte is named after the first place that has it, or has its sign.
     let plain = |byte| if let Byte::SignOf(value, index) = byte { Byte::Of(value, index) } else { byte };
-    let symbol = |byte: Byte, hint: Option<usize>| -> Option<Symbol> {
+    let symbol = |byte: Byte| -> Option<Symbol> {
         if byte == Byte::ZERO {
             return Some(Symbol::ZERO);
         }
-        let name = hint.or_else(|| all().position(|have| plain(have) == plain(byte)))?;
+        let name = all().position(|have| plain(have) == plain(byte))?;
         Some(if matches!(byte, Byte::SignOf(..)) { Symbol::fill(name) } else { Symbol::byte(name) })
     };
     for (place, byte) in all().enumerate() {
-        problem.sources[place / 16][place % 16] = symbol(byte, None)?;
+        problem.sources[place / 16][place % 16] = symbol(byte)?;
         let is_non_negative = byte != Byte::ZERO && cx.tracer().canonical(byte.sign()) == Byte::ZERO;
         problem.non_negative |= u64::from(is_non_negative) << place;
     }
     let mut wanted: Symbols = problem.goal;
     for (byte, bits) in demanded.to_le_bytes().into_iter().enumerate().filter(|&(byte, _)| goal[byte] != Byte::Free) {
-        let exact = symbol(goal[byte], None)?;
+        let exact = symbol(goal[byte])?;
         wanted[byte] = if bits == 0x80 { problem.top(exact) } else { exact };
     }
     Some(Problem { goal: wanted, ..problem })

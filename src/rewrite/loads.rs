@@ -10,19 +10,35 @@ use smallvec::SmallVec;
 use super::accesses::Access;
 use super::context::Cx;
 use super::gather::{gather, sources};
-use crate::analysis::bytes::demanded_bytes;
 use crate::analysis::moves::{self, Move, Source};
 use crate::analysis::{Byte, ByteMap};
 use crate::ir::{Address, Lane, Load, LoadKind, NodeKind, Sign, Value};
 
 /// gather(bytes of narrow loads) = shuffle(wide loads)
 pub fn merge(cx: &mut Cx) -> Option<Value> {
-    if !cx.graph[cx.root].is_vector() || !(0..16).any(|byte| cx.tracer().step(cx.root, byte).is_some()) {
-        return None;
-    }
-    let goal = demanded_bytes(cx.root, cx.demanded).map(|byte| cx.origin(byte));
-    let reloaded = reload(cx, &goal)?;
+    let reloaded = reload(cx, &cx.root_bytes?)?;
     gather(cx, &reloaded, cx.demanded)
+}
+
+/// and(gather into any vector, its lanes) = the same gather into zero
+pub fn gather_into_zero(cx: &mut Cx) -> Option<Value> {
+    let goal = cx.root_bytes.filter(|goal| goal.contains(&Byte::ZERO))?;
+    let mut vector = cx.vector(0);
+    let mut missing = goal.map(|byte| byte != Byte::Free && byte != Byte::ZERO);
+    for source in sources(&goal) {
+        let node = &cx.graph[source];
+        let (NodeKind::Load(load), true) = (node.kind, node.run == cx.graph[cx.root].run) else { return None };
+        let (LoadKind::Lane(lane, _) | LoadKind::Splat(lane) | LoadKind::Zero(lane)) = load.kind else { return None };
+        let (pointer, index) =
+            (node.args[0], goal.iter().position(|byte| byte.source() == Some(source))? / lane.bytes());
+        let kind = LoadKind::Lane(lane, index as u8);
+        for byte in index * lane.bytes()..(index + 1) * lane.bytes() {
+            let is_loaded = matches!(goal[byte], Byte::Of(from, at) if from == source && moves::loaded(load.kind, at.into()) == moves::loaded(kind, byte));
+            missing[byte] = !is_loaded && goal[byte] != Byte::Free;
+        }
+        vector = cx.add_node(NodeKind::Load(Load { kind, ..load }), &[pointer, vector], cx.site());
+    }
+    (!missing.contains(&true)).then_some(vector)
 }
 
 /// `goal`, with the bytes that it takes from several neighbouring loads taken from fewer.

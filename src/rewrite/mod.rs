@@ -1,17 +1,27 @@
 //! Improves one function. Each topic file holds rules; `rules` lists them and `sweep` applies them.
 
 mod accesses;
+mod arithmetic;
 mod context;
+mod floats;
 mod gather;
 mod identities;
+mod lane_tests;
 mod ledger;
 mod loads;
+mod logic;
+mod masks;
 pub mod observer;
 mod placement;
+mod reductions;
 pub mod rules;
+mod saturation;
 mod search;
+mod selects;
 mod shuffles;
+mod sums;
 mod sweep;
+mod vectorize;
 
 use std::collections::BTreeMap;
 

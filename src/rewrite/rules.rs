@@ -3,7 +3,10 @@
 //! that gain as much, the earlier wins.
 
 use super::context::{Cx, Expr};
-use super::{identities, loads, placement, shuffles};
+use super::{
+    arithmetic, floats, identities, lane_tests, loads, logic, masks, placement, reductions, selects, shuffles, sums,
+    vectorize,
+};
 use crate::ir::Value;
 use crate::report::Pass;
 
@@ -48,4 +51,32 @@ pub static RULES: &[Rule] = &[
     on_node(Pass::Shuffles, "extract-at-source", shuffles::extract_at_source),
     on_node(Pass::Shuffles, "store-at-source", shuffles::store_at_source),
     on_node(Pass::Loads, "merge-loads", loads::merge),
+    on_node(Pass::Loads, "gather-into-zero", loads::gather_into_zero),
+    on_node(Pass::Reductions, "ladder", reductions::ladder),
+    on_node(Pass::Reductions, "pair-up-sum", sums::pair_up),
+    on_expr(Pass::Masks, "bitmask", lane_tests::bitmask),
+    on_expr(Pass::Masks, "any-or-all", lane_tests::any_or_all),
+    on_expr(Pass::Masks, "test-directly", lane_tests::test_directly),
+    on_node(Pass::Masks, "simplify-logic", logic::simplify),
+    on_expr(Pass::Masks, "cheaper-comparison", masks::cheaper_comparison),
+    on_expr(Pass::Masks, "invert-comparison", masks::invert),
+    on_node(Pass::Masks, "skip-mask-conversion", masks::skip_conversion),
+    on_expr(Pass::Masks, "count-by-subtracting", masks::count_by_subtracting),
+    on_expr(Pass::Masks, "select-to-extreme", selects::extreme),
+    on_expr(Pass::Masks, "select-to-abs", selects::absolute),
+    on_expr(Pass::Masks, "mask-the-difference", selects::mask_the_difference),
+    on_expr(Pass::Masks, "select-after-branches", selects::after_branches),
+    on_node(Pass::Saturation, "saturate", vectorize::clamps),
+    on_node(Pass::Vectorize, "vectorize", vectorize::scalars),
+    on_node(Pass::Vectorize, "repack", vectorize::vectors),
+    on_expr(Pass::Arithmetic, "multiply-by-shifting", arithmetic::multiply_by_shifting),
+    on_node(Pass::Arithmetic, "narrow-product", arithmetic::narrow_product),
+    on_expr(Pass::Arithmetic, "split-product", arithmetic::split_product),
+    on_expr(Pass::Arithmetic, "logical-shift", arithmetic::logical_shift),
+    on_expr(Pass::Arithmetic, "byte-shift", arithmetic::byte_shift),
+    on_expr(Pass::Arithmetic, "signed-pairs", arithmetic::signed_pairs),
+    on_expr(Pass::Arithmetic, "signed-conversion", floats::signed_conversion),
+    on_expr(Pass::Arithmetic, "signed-truncation", floats::signed_truncation),
+    on_expr(Pass::Arithmetic, "truncation-by-bias", floats::truncation_by_bias),
+    on_expr(Pass::Arithmetic, "pseudo-extreme", floats::pseudo_extreme),
 ];

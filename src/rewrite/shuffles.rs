@@ -3,14 +3,14 @@
 
 use super::Freedom;
 use super::context::{Cx, Expr};
-use super::gather::{canonical_bytes, gather, problem, sources};
+use super::gather::{canonical_bytes, gather, sources};
 use super::search::best_mask;
 use crate::analysis::bytes::demanded_bytes;
 use crate::analysis::moves;
 use crate::analysis::totals::ladder_step;
 use crate::analysis::{Byte, ByteMap};
 use crate::cost::shuffles::Operands;
-use crate::ir::{Lane, NodeKind, Op, Sign, Store, StoreKind, Ty, Value};
+use crate::ir::{Float, Lane, NodeKind, Op, Sign, Store, StoreKind, Ty, Value};
 
 fn moves_bytes(cx: &Cx, value: Value) -> bool {
     let node = &cx.graph[value];
@@ -27,31 +27,58 @@ pub fn is_inside_network(cx: &Cx) -> bool {
     is_part(cx.root) && cx.sole_reader(cx.root).is_some_and(is_part)
 }
 
-/// A step of a sum must stay one shuffle of its input, for V8 to see the ladder on arm64.
-fn is_step_of_sum(cx: &Cx) -> bool {
-    cx.sole_reader(cx.root)
-        .is_some_and(|reader| ladder_step(cx.graph, &cx.demand, reader).is_some_and(|step| step.shuffle == cx.root))
-}
-
-/// A shuffle's unread bytes may be anything.
-pub fn refill(cx: &mut Cx, root: Expr) -> Option<Value> {
-    let Expr { op: Op::Shuffle(mask), a, b, .. } = root else { return None };
-    let keeps_shape = is_step_of_sum(cx);
-    if !keeps_shape && cx.settings.freedom == Freedom::Full {
+/// See `Cx::root_bytes`.
+pub fn root_bytes(cx: &Cx) -> Option<ByteMap> {
+    let (root, node) = (cx.root, &cx.graph[cx.root]);
+    if !node.is_vector() || cx.constant(root).is_some() {
         return None;
     }
-    let b = if keeps_shape && cx.settings.freedom == Freedom::Full { a } else { b };
-    let operand = |index: u8| Byte::Of([root.a, root.b][usize::from(index / 16)], index % 16);
-    let goal = demanded_bytes(cx.root, cx.demanded)
-        .map(|byte| byte.place().map_or(byte, |(_, byte)| cx.tracer().canonical(operand(mask[byte]))));
-    let problem = problem(cx, &goal, cx.demanded, &[&canonical_bytes(cx, a), &canonical_bytes(cx, b)])?;
-    let [first, second] = [0, 1].map(|side| problem.choices(&problem.sources[side], &problem.goal));
-    let choices = std::array::from_fn(|byte| match goal[byte] {
-        Byte::Free => !0,
-        _ if keeps_shape => 1 << (mask[byte] % 16),
-        _ => u32::from(first[byte]) | u32::from(second[byte]) << 16,
-    });
-    let (_, mask) = best_mask(&cx.prices(), &choices, Operands::of(cx.graph, a, b))?;
+    let bytes = demanded_bytes(root, cx.demanded);
+    let is_moved = |byte: &Byte| {
+        byte.place()
+            .is_none_or(|(_, index)| cx.tracer().step(root, index).is_some() || cx.facts(root).byte(index).is_some())
+    };
+    let is_network =
+        matches!(node.kind, NodeKind::Op(Op::Narrow(..)) | NodeKind::Load(_)) || bytes.iter().all(is_moved);
+    (is_network && !is_step_of_sum(cx)).then(|| bytes.map(|byte| cx.origin(byte)))
+}
+
+/// A step of a sum must stay one shuffle of its input, for V8 to see the ladder on arm64.
+fn is_step_of_sum(cx: &Cx) -> bool {
+    let (Some(Expr { op: Op::Shuffle(mask), a, .. }), Some(reader)) = (cx.expr(cx.root), cx.sole_reader(cx.root))
+    else {
+        return false;
+    };
+    let folds_floats = matches!(cx.graph[reader].op(), Some(Op::Float(Float::Add, _)))
+        && cx.graph[reader].args.iter().any(|&arg| cx.graph.resolve(arg) == a)
+        && (0..16).all(|byte| Lane::I8.get(cx.demanded, byte) == 0 || (byte + 1..16).contains(&mask[byte].into()));
+    folds_floats || ladder_step(cx.graph, &cx.demand, reader).is_some_and(|step| step.shuffle == cx.root)
+}
+
+/// The cheapest one shuffle of `value` with these indices.
+pub fn single_shuffle(cx: &mut Cx, value: Value, indices: [Option<u8>; 16]) -> Option<Value> {
+    let (_, mask) =
+        best_mask(&cx.prices(), &indices.map(|index| index.map_or(!0, |index| 1 << index)), Operands::Same)?;
+    Some(cx.add(Op::Shuffle(mask), &[value, value]))
+}
+
+/// A shuffle's unread bytes may be anything. This is for shuffles that must stay shuffles.
+pub fn refill(cx: &mut Cx, root: Expr) -> Option<Value> {
+    let Expr { op: Op::Shuffle(mask), a, b, .. } = root else { return None };
+    let indices: [_; 16] = std::array::from_fn(|byte| (Lane::I8.get(cx.demanded, byte) != 0).then_some(mask[byte]));
+    let keeps_shape = is_step_of_sum(cx);
+    if cx.settings.freedom == Freedom::Full {
+        return keeps_shape.then(|| single_shuffle(cx, a, indices))?;
+    }
+    let bytes = [a, b].map(|operand| canonical_bytes(cx, operand));
+    let bytes = bytes.as_flattened();
+    let same_as = |index: u8| {
+        (0..32)
+            .filter(|&other| other == index || !keeps_shape && bytes[usize::from(other)] == bytes[usize::from(index)])
+            .fold(0, |set, other| set | 1 << other)
+    };
+    let (_, mask) =
+        best_mask(&cx.prices(), &indices.map(|index| index.map_or(!0, same_as)), Operands::of(cx.graph, a, b))?;
     Some(cx.add_node(NodeKind::Op(Op::Shuffle(mask)), &[a, b], cx.site()))
 }
 
@@ -68,18 +95,8 @@ fn byte_maps(cx: &Cx, bytes: ByteMap, start: Value) -> Vec<ByteMap> {
 
 /// network(x, y, …) = the cheapest sequence with the same demanded bytes
 pub fn recompose(cx: &mut Cx) -> Option<Value> {
+    cx.root_bytes.filter(|goal| goal.iter().all(|byte| byte.source() != Some(cx.root)))?;
     let bytes = demanded_bytes(cx.root, cx.demanded);
-    let is_moved = |byte: &Byte| {
-        byte.place()
-            .is_none_or(|(root, index)| cx.tracer().step(root, index).is_some() || cx.facts(root).byte(index).is_some())
-    };
-    if !cx.graph[cx.root].is_vector()
-        || cx.constant(cx.root).is_some()
-        || !bytes.iter().all(is_moved)
-        || is_step_of_sum(cx)
-    {
-        return None;
-    }
     let demanded = cx.demanded;
     let candidates: Vec<_> = byte_maps(cx, bytes, cx.root).iter().map(|goal| gather(cx, goal, demanded)).collect();
     cx.cheapest(candidates)

@@ -66,6 +66,7 @@ pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Sk
         settings,
         root: Value(0),
         demanded: 0,
+        root_bytes: None,
         facts,
         demand: Default::default(),
         totals: Default::default(),
@@ -185,6 +186,7 @@ impl Sweeper<'_> {
             self.is_unsettled = true;
             return None;
         }
+        cx.root_bytes = shuffles::root_bytes(cx);
         let orders = [expr, expr.and_then(|expr| expr.commuted())];
         let mut best: Option<(Score, _, _)> = None;
         for &rule in &self.rules {

@@ -9,7 +9,7 @@ mod symbol;
 
 use std::rc::Rc;
 
-pub use fill::best_mask;
+pub use fill::{best_mask, regular_constant};
 pub use symbol::{MOST_SOURCES, Problem, Symbol, Symbols};
 
 use crate::cost::{Cost, Frequency, Profile, Score, operations};
