@@ -55,7 +55,7 @@ pub fn optimize_observed(bytes: &[u8], options: &Options, observer: Option<&dyn 
         freedom: if is_frozen { Freedom::MasksOnly } else { Freedom::Full },
         skipped: &options.skip,
         observer,
-        readable: None,
+        guarded: None,
     };
     let outcomes = pipeline::run(&pipeline::Job {
         module: &module,

@@ -33,7 +33,8 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn find(graph: &Graph, demand: &Demand, order: &[Value]) -> Totals {
+    /// Besides ladders, the `summing` nodes read only the total of their operand.
+    pub fn find(graph: &Graph, demand: &Demand, order: &[Value], summing: &[(Value, Lane)]) -> Totals {
         // For each value that is only summed: how many of its uses are known to be of that kind.
         let mut summed: FxHashMap<Value, (Lane, u32)> = FxHashMap::default();
         let mut pending = Vec::new();
@@ -46,6 +47,9 @@ impl Totals {
         };
         for (input, lane, uses) in order.iter().filter_map(|&last| whole_ladder(graph, demand, last)) {
             count(&mut pending, input, lane, uses);
+        }
+        for &(reader, lane) in summing {
+            count(&mut pending, graph.resolve(graph[reader].args[0]), lane, 1);
         }
         while let Some((value, lane)) = pending.pop() {
             addends(graph, value, lane).iter().for_each(|&addend| count(&mut pending, addend, lane, 1));

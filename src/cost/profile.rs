@@ -40,6 +40,10 @@ impl Cost {
         Cost { time: self.time.map(|time| time.saturating_mul(times)), ..self }
     }
 
+    pub fn shared_by(self, parts: i32) -> Cost {
+        Cost { time: self.time.map(|time| time / parts), ..self }
+    }
+
     /// Estimated instructions run on `target`.
     pub fn instructions(&self, target: Target) -> f64 {
         f64::from(self.time[target.index()]) / f64::from(INSTRUCTION)

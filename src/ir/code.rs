@@ -107,6 +107,16 @@ impl Kind {
         })
     }
 
+    /// The same instruction on another local, if it names one.
+    pub fn with_local(self, rename: impl FnOnce(Local) -> Local) -> Kind {
+        match self {
+            Kind::Get(local) => Kind::Get(rename(local)),
+            Kind::Set(local) => Kind::Set(rename(local)),
+            Kind::Tee(local) => Kind::Tee(rename(local)),
+            other => other,
+        }
+    }
+
     /// Whether the next instruction can run after this one.
     pub fn falls_through(&self) -> bool {
         !matches!(self, Kind::Br(_) | Kind::BrTable(_) | Kind::Opaque(Opaque::Exit, _))

@@ -92,7 +92,7 @@ impl Ledger {
                     NodeKind::Store(store) => store.instruction().map(drop)?,
                     NodeKind::Load(load) => {
                         load.instruction()?;
-                        pinned = settings.readable.is_none();
+                        pinned = settings.guarded.is_none();
                         self.new_loads.extend(Access::of(graph, sums, value));
                     }
                     _ => return None,

@@ -76,8 +76,8 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
     let (pointer, address) = (cx.graph[anchor.load].args[0], load_of(cx, anchor)?.address);
     let covered =
         group.iter().map(|access| access.bytes.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
-    let readable = cx.settings.readable.and_then(|spans| spans.iter().find(|span| span.0 == pointer));
-    let span = readable.map_or(covered, |&(_, length)| anchor.displacement..anchor.displacement + length as i64);
+    let readable = cx.settings.guarded.and_then(|guarded| guarded.readable.iter().find(|span| span.0 == pointer));
+    let span = readable.map_or(covered, |&(_, length)| anchor.displacement..anchor.displacement + length);
     let mut positions: SmallVec<[i64; 16]> = wanted.iter().flatten().map(|want| want.0).collect();
     positions.sort_unstable();
     let windows = windows(&positions, &span);

@@ -10,6 +10,7 @@ mod lane_tests;
 mod ledger;
 mod loads;
 mod logic;
+pub mod loops;
 mod masks;
 pub mod observer;
 mod placement;
@@ -28,7 +29,7 @@ use std::collections::BTreeMap;
 pub use sweep::rewrite;
 
 use crate::cost::{Cost, Profile};
-use crate::ir::Value;
+use crate::ir::{Lane, Value};
 use crate::report::{FunctionIndex, Pass};
 use observer::Observer;
 use rules::Rule;
@@ -47,8 +48,15 @@ pub struct Settings<'a> {
     pub freedom: Freedom,
     pub skipped: &'a [Pass],
     pub observer: Option<&'a dyn Observer>,
-    /// In a guarded loop no load can trap: each address here has this many bytes to read.
-    pub readable: Option<&'a [(Value, u64)]>,
+    pub guarded: Option<&'a Guarded>,
+}
+
+/// What is known in the copy of a loop that runs behind a guard. There, no load can trap.
+pub struct Guarded {
+    /// Addresses, each with how many bytes can be read from it.
+    pub readable: Vec<(Value, i64)>,
+    /// Opaque nodes that read only the sum of their operand's lanes.
+    pub totals: Vec<(Value, Lane)>,
 }
 
 impl Settings<'_> {

@@ -19,6 +19,8 @@ pub struct Rewrite<'a> {
     pub demanded: u128,
     /// If set, only the sum of these lanes must agree.
     pub total_of: Option<Lane>,
+    /// It is in the widened copy of a loop, where a guard rules out that any load traps.
+    pub is_guarded: bool,
 }
 
 /// Called from several threads at once, but in order within one function.

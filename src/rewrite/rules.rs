@@ -23,6 +23,9 @@ pub struct Rule {
     pub(super) apply: Apply,
 }
 
+/// What reports call the one rewrite that is no rule: see `loops`.
+pub const WIDEN_LOOP: &str = "widen-loop";
+
 const REFILL: &str = "refill-mask";
 
 impl Rule {

@@ -49,6 +49,10 @@ struct Sweeper<'a> {
 
 pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Skip> {
     let Function { code, layout, graph, .. } = function;
+    if settings.guarded.is_some() {
+        graph.values().for_each(|value| graph[value].pinned &= !matches!(graph[value].kind, NodeKind::Load(_)));
+        graph.count_uses();
+    }
     let mut order = relevant_nodes(graph);
     let mut facts = vec![Facts::NOTHING; graph.next_value().index()];
     for &arg in order.iter().flat_map(|&value| &graph[value].args) {
@@ -110,7 +114,8 @@ impl Sweeper<'_> {
         order.retain(|&value| cx.graph[value].uses > 0);
         order.iter().for_each(|&value| cx.graph.settle_args(value));
         cx.demand.compute(cx.graph, &order);
-        cx.totals = Totals::find(cx.graph, &cx.demand, &order);
+        cx.totals =
+            Totals::find(cx.graph, &cx.demand, &order, cx.settings.guarded.map_or(&[], |guarded| &guarded.totals));
         cx.computed.clear();
         cx.sums = Default::default();
         self.order.reserve(order.len());
@@ -218,6 +223,7 @@ impl Sweeper<'_> {
                 new,
                 demanded: cx.demanded,
                 total_of: cx.totals.lane(old),
+                is_guarded: cx.settings.guarded.is_some(),
             });
         }
         let delta = cx.ledger.replace(cx.graph, cx.layout, cx.settings, &mut cx.sums, old, new);
