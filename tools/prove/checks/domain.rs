@@ -1,0 +1,116 @@
+//! Tests the prover's own parts against constant folding: its terms, its polynomials and its SMT-LIB.
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+use rayon::prelude::*;
+use wasm_simd_opt::ir::semantics::{Domain, evaluate};
+use wasm_simd_opt::ir::{Int, Op, Ty, concrete};
+
+use crate::logic::decide::THOROUGH;
+use crate::logic::node::{Input, Term};
+use crate::logic::polynomial::Expansion;
+use crate::logic::query::{Assumption, Claim, Query};
+use crate::logic::smtlib::Encoding;
+use crate::logic::solver::{self, Answer};
+use crate::logic::terms::Terms;
+use crate::samples;
+
+const SOLVED_PER_OPERATION: usize = 4;
+const CHAINS: u64 = 20_000;
+const CHAIN_LENGTH: usize = 5;
+
+pub fn check() -> Result<()> {
+    let operations = samples::operations(&mut Rng::with_seed(0));
+    let solved = operations.len() * SOLVED_PER_OPERATION;
+    (0..solved)
+        .into_par_iter()
+        .try_for_each(|seed| check_solver(&mut Rng::with_seed(seed as u64), operations[seed / SOLVED_PER_OPERATION]))?;
+    (0..CHAINS).into_par_iter().try_for_each(|seed| check_chain(&mut Rng::with_seed(seed), &operations))?;
+    println!("The prover agrees with constant folding on {solved} solved operations and {CHAINS} simplified chains.");
+    Ok(())
+}
+
+/// A term, with the value that constant folding gives it.
+#[derive(Clone, Copy)]
+struct Word {
+    term: Term,
+    bits: u128,
+    ty: Ty,
+}
+
+#[derive(Default)]
+struct Trial {
+    terms: Terms,
+    /// The value of each input.
+    bytes: Vec<u8>,
+}
+
+impl Trial {
+    fn unknown(&mut self, ty: Ty, bits: u128) -> Word {
+        let first = self.bytes.len();
+        self.bytes.extend(&bits.to_le_bytes()[..ty.bytes()]);
+        let term = self.terms.pack((first..self.bytes.len()).map(|index| self.terms.input(Input(index as u32))));
+        Word { term, bits, ty }
+    }
+
+    fn apply(&self, op: Op, args: &[Word]) -> Word {
+        let (terms, numbers): (Vec<_>, Vec<_>) = args.iter().map(|arg| (arg.term, arg.bits)).unzip();
+        Word { term: evaluate(&self.terms, op, &terms), bits: concrete::evaluate(op, &numbers), ty: op.result() }
+    }
+
+    fn claim(&self, word: Word) -> Claim {
+        Claim { left: word.term, right: self.terms.constant(word.bits, word.ty.bits()) }
+    }
+}
+
+fn check_solver(random: &mut Rng, op: Op) -> Result<()> {
+    let (mut trial, operands) = (Trial::default(), samples::operands(random, op));
+    let args: Vec<_> =
+        operands.iter().enumerate().map(|(index, &bits)| trial.unknown(op.operand(index), bits)).collect();
+    let pin = |(input, &bits): (Input, &u8)| Assumption {
+        truth: trial.terms.equal(trial.terms.input(input), trial.terms.constant(bits.into(), 8)),
+        about: vec![input],
+    };
+    let pinned: Vec<_> = (0..).map(Input).zip(&trial.bytes).map(pin).collect();
+    let (query, _) = Query::new(&trial.terms, trial.claim(trial.apply(op, &args)), &pinned);
+    let answer = solver::solve(&query, Encoding::Bits, THOROUGH)?;
+    ensure!(matches!(answer, Answer::Holds), "z3 does not confirm {op:?} of {operands:x?}");
+    Ok(())
+}
+
+/// Simplifications only act where one operation reads another, or a constant.
+fn check_chain(random: &mut Rng, operations: &[Op]) -> Result<()> {
+    let is_favoured = |op: &Op| {
+        matches!(op, Op::Int(Int::Add | Int::Sub | Int::Mul, _) | Op::Logic(..) | Op::Not | Op::Shift(..))
+            || matches!(op, Op::Extend(..) | Op::ExtMul(..) | Op::AddPairs(..) | Op::Dot | Op::Shuffle(_))
+    };
+    let (mut trial, mut words, mut chain) = (Trial::default(), Vec::<Word>::new(), Vec::new());
+    while chain.len() < CHAIN_LENGTH {
+        let op = operations[random.usize(..operations.len())];
+        if !(op.is_simd() && is_favoured(&op)) && random.u8(..8) > 0 {
+            continue;
+        }
+        let mut args = Vec::new();
+        for (index, bits) in samples::operands(random, op).into_iter().enumerate() {
+            let ty = op.operand(index);
+            let earlier = words.iter().rev().filter(|word| word.ty == ty).nth(random.usize(..=index));
+            args.push(match earlier.filter(|_| random.u8(..4) > 0) {
+                Some(&word) => word,
+                None if index > 0 && random.bool() => trial.apply(Op::constant(ty, bits), &[]),
+                None => trial.unknown(ty, bits),
+            });
+        }
+        words.push(trial.apply(op, &args));
+        chain.push(op);
+    }
+    let last = words[CHAIN_LENGTH - 1];
+    let (query, inputs) = Query::new(&trial.terms, trial.claim(last), &[]);
+    let assignment: Vec<_> = inputs.iter().map(|input| trial.bytes[input.0 as usize]).collect();
+    let mut values = Vec::new();
+    ensure!(!query.is_refuted_by(&assignment, &mut values), "the term for {chain:?} is wrong");
+    ensure!(
+        Expansion::new(&query).evaluate(query.claim.left, &values) == last.bits,
+        "the polynomial for {chain:?} is wrong"
+    );
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! The things that the command checks.
+
+pub mod analysis;
+pub mod domain;
+pub mod modules;
+mod sketch;
+pub mod wrong_rules;

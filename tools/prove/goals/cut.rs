@@ -1,0 +1,66 @@
+//! Chooses how much of the graph a proof looks at. Any cut is sound; a shallow one is quick, and the
+//! same for many rewrites.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+use wasm_simd_opt::analysis::moves::is_move;
+use wasm_simd_opt::ir::Value;
+
+use super::encoder::World;
+
+/// Moves cost a query nothing, so this many are opened before any proof is tried.
+const MOST_EAGER_NODES: usize = 40;
+const MOST_NODES_SEARCHED: usize = 400;
+
+/// The values that `roots` read, nearest first, through those that `passes` admits.
+pub fn cone(world: World, roots: &[Value], passes: impl Fn(Value) -> bool) -> Vec<Value> {
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut pending: VecDeque<_> = roots.iter().copied().collect();
+    while let Some(value) = pending.pop_front().filter(|_| found.len() < MOST_NODES_SEARCHED) {
+        for operand in world.operands(value).into_iter().flatten() {
+            if world.graph.constant(operand).is_none() && seen.insert(operand) {
+                found.push(operand);
+                pending.extend(passes(operand).then_some(operand));
+            }
+        }
+    }
+    found
+}
+
+/// `new` and what it reads, as far as nothing else reads that yet.
+pub fn made_for(world: World, new: Value) -> Vec<Value> {
+    let is_unread = |value: Value| world.graph[value].uses == 0;
+    let below = if is_unread(new) { cone(world, &[new], is_unread) } else { Vec::new() };
+    [new].into_iter().chain(below).filter(|&value| is_unread(value)).collect()
+}
+
+/// Opens `old`, the nodes made for `new`, and the moves between `old` and what those read.
+pub fn first(world: World, old: Value, new: Value) -> FxHashSet<Value> {
+    let made = made_for(world, new);
+    let read: FxHashSet<_> = cone(world, &made, |_| false).into_iter().chain([new]).collect();
+    let is_eager = |value: Value| is_move(&world.graph[value].kind) && !read.contains(&value);
+    let moves = cone(world, &[old], is_eager).into_iter().filter(|&value| is_eager(value)).take(MOST_EAGER_NODES);
+    moves.chain(made).chain([old]).collect()
+}
+
+/// The leaves to open next, given those on each side of a claim that failed.
+pub fn deeper(world: World, left: &FxHashSet<Value>, right: &FxHashSet<Value>) -> Vec<Value> {
+    let can_open = |value: &Value| world.operands(*value).is_some();
+    let is_leaf = |value: &Value| left.contains(value) || right.contains(value);
+    let lowest = left.union(right).map(|&leaf| world.graph[leaf].site).min().unwrap_or_default();
+    let leaves_below = |&leaf: &Value| -> Vec<Value> {
+        cone(world, &[leaf], |value| world.graph[value].site >= lowest).into_iter().filter(is_leaf).collect()
+    };
+    let one_sided = left.symmetric_difference(right).copied().filter(can_open).collect::<Vec<_>>();
+    let shared = left.intersection(right).copied().filter(can_open).collect::<Vec<_>>();
+    // A leaf that another one reads waits for that one, or the two sides would chase each other down.
+    let uppermost = |leaves: &[Value]| -> Vec<Value> {
+        let below: Vec<_> = leaves.iter().map(leaves_below).collect();
+        let readers = leaves.iter().zip(&below).filter(|(_, own)| !own.is_empty());
+        readers.map(|(&leaf, _)| leaf).filter(|leaf| !below.iter().any(|other| other.contains(leaf))).collect()
+    };
+    let choices: [&dyn Fn() -> Vec<Value>; 4] =
+        [&|| uppermost(&one_sided), &|| uppermost(&shared), &|| one_sided.clone(), &|| shared.clone()];
+    choices.into_iter().map(|choice| choice()).find(|leaves| !leaves.is_empty()).unwrap_or_default()
+}

@@ -1,0 +1,91 @@
+//! Decides each distinct query once, by the cheapest means that can.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Result, anyhow, ensure};
+use rustc_hash::FxHashMap;
+use wasm_simd_opt::ir::semantics::Primitive;
+
+use super::node::{Binary, Kind};
+use super::polynomial::Expansion;
+use super::query::{Assignment, Query};
+use super::search::{self, Exhaustion};
+use super::smtlib::{Encoding, is_float, is_multiplicative};
+use super::solver::{self, Answer, Budget};
+
+const BRIEF: Budget = Budget(300_000);
+pub const THOROUGH: Budget = Budget(30_000_000);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    SamePolynomial,
+    Solved,
+    Exhausted,
+    TimedOut,
+    Refuted(Assignment),
+}
+
+/// Threads that meet the same query wait for the first.
+type Slot = Arc<OnceLock<Result<Decision, String>>>;
+
+#[derive(Default)]
+pub struct Decider {
+    decided: Mutex<FxHashMap<Query, Slot>>,
+}
+
+impl Decider {
+    pub fn decide(&self, query: &Query) -> Result<Decision> {
+        let known = self.decided().get(query).cloned();
+        let slot = match known {
+            Some(slot) => slot,
+            None => match search::sample(query) {
+                Some(assignment) => return Ok(Decision::Refuted(assignment)),
+                None => self.decided().entry(query.clone()).or_default().clone(),
+            },
+        };
+        slot.get_or_init(|| decide(query).map_err(|error| format!("{error:#}"))).clone().map_err(|error| anyhow!(error))
+    }
+
+    /// How many distinct queries ended in `decision`.
+    pub fn count(&self, decision: &Decision) -> usize {
+        self.decided().values().filter(|slot| matches!(slot.get(), Some(Ok(made)) if made == decision)).count()
+    }
+
+    fn decided(&self) -> impl std::ops::DerefMut<Target = FxHashMap<Query, Slot>> {
+        self.decided.lock().expect("no thread panics with the lock")
+    }
+}
+
+fn decide(query: &Query) -> Result<Decision> {
+    if Expansion::new(query).proves_claim() {
+        return Ok(Decision::SamePolynomial);
+    }
+    for &(encoding, budget) in attempts(query) {
+        match solver::solve(query, encoding, budget)? {
+            Answer::Holds => return Ok(Decision::Solved),
+            Answer::Fails(assignment) if query.is_refuted_by(&assignment, &mut Vec::new()) => {
+                return Ok(Decision::Refuted(assignment));
+            }
+            Answer::Fails(_) => ensure!(encoding != Encoding::Bits, "z3 and the evaluator disagree on {query:?}"),
+            Answer::TimedOut => {}
+        }
+    }
+    Ok(match search::exhaust(query) {
+        Exhaustion::Holds => Decision::Exhausted,
+        Exhaustion::Fails(assignment) => Decision::Refuted(assignment),
+        Exhaustion::TooLarge => Decision::TimedOut,
+    })
+}
+
+fn attempts(query: &Query) -> &'static [(Encoding, Budget)] {
+    use Encoding::{Bits, Integers, Uninterpreted};
+    if query.has(is_float) {
+        &[(Uninterpreted, BRIEF), (Bits, THOROUGH)]
+    } else if query.has(|kind| matches!(kind, Kind::Apply(Binary(Primitive::Div(_) | Primitive::Rem(_))))) {
+        &[(Uninterpreted, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]
+    } else if query.has(is_multiplicative) {
+        &[(Uninterpreted, BRIEF), (Bits, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]
+    } else {
+        &[(Bits, THOROUGH)]
+    }
+}

@@ -1,0 +1,133 @@
+//! One step of a term, and its value on numbers.
+
+use std::hash::{Hash, Hasher};
+
+use wasm_simd_opt::ir::semantics::Primitive;
+use wasm_simd_opt::ir::{Conversion, Float, Lane, Op, Shape, Sign, concrete, low_bits};
+
+/// A node's place in a list that has operands before their readers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(pub u32);
+
+impl Term {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An unknown byte. Wider unknowns are joins of these, so that lanes can be told apart and renamed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Input(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binary(pub Primitive);
+
+impl Hash for Binary {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(&self.0).hash(state);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Const(u128),
+    Input(Input),
+    Slice {
+        lowest: u32,
+    },
+    /// The low part, then the high part, which is never itself a join.
+    Join,
+    /// Copies of one bit.
+    Fill,
+    Not,
+    /// Division by zero gives zero.
+    Apply(Binary),
+    Equal,
+    Less(Sign),
+    Choose,
+    /// A NaN result is the canonical one.
+    Float(Float, Lane),
+    /// To the first lane, from the second.
+    Convert(Conversion, Lane, Lane),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub kind: Kind,
+    pub width: u32,
+    arity: u8,
+    args: [Term; 3],
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Number {
+    pub bits: u128,
+    pub width: u32,
+}
+
+impl Number {
+    fn signed(self) -> i128 {
+        (self.bits << (128 - self.width)) as i128 >> (128 - self.width)
+    }
+}
+
+impl Node {
+    pub fn new(kind: Kind, width: u32, operands: &[Term]) -> Node {
+        let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
+        Node { kind, width, arity: operands.len() as u8, args }
+    }
+
+    pub fn args(&self) -> &[Term] {
+        &self.args[..self.arity.into()]
+    }
+
+    pub fn map_args(mut self, rename: impl Fn(Term) -> Term) -> Node {
+        self.args[..self.arity.into()].iter_mut().for_each(|arg| *arg = rename(*arg));
+        self
+    }
+
+    pub fn evaluate(&self, operand: impl Fn(Term) -> Number, input: impl Fn(Input) -> u8) -> Number {
+        let arg = |index: usize| operand(self.args[index]);
+        let bits = match self.kind {
+            Kind::Const(bits) => bits,
+            Kind::Input(unknown) => input(unknown).into(),
+            Kind::Slice { lowest } => arg(0).bits >> lowest,
+            Kind::Join => arg(0).bits | arg(1).bits << arg(0).width,
+            Kind::Fill => arg(0).bits.wrapping_neg(),
+            Kind::Not => !arg(0).bits,
+            Kind::Apply(Binary(primitive)) => apply(primitive, arg(0), arg(1)),
+            Kind::Equal => (arg(0).bits == arg(1).bits).into(),
+            Kind::Less(Sign::Unsigned) => (arg(0).bits < arg(1).bits).into(),
+            Kind::Less(Sign::Signed) => (arg(0).signed() < arg(1).signed()).into(),
+            Kind::Choose => arg(if arg(0).bits == 1 { 1 } else { 2 }).bits,
+            Kind::Float(kind, lane) => {
+                let operands = [0, self.args().len() - 1].map(|index| arg(index).bits);
+                concrete::evaluate(Op::Float(kind, Shape::Scalar(lane)), &operands[..self.args().len()])
+            }
+            Kind::Convert(kind, to, from) => {
+                concrete::evaluate(Op::Convert(kind, Shape::Scalar(to), from), &[arg(0).bits])
+            }
+        };
+        Number { bits: bits & low_bits(self.width), width: self.width }
+    }
+}
+
+fn apply(primitive: Primitive, a: Number, b: Number) -> u128 {
+    let count = b.bits.min(128) as u32;
+    match primitive {
+        Primitive::Add => a.bits.wrapping_add(b.bits),
+        Primitive::Sub => a.bits.wrapping_sub(b.bits),
+        Primitive::Mul => a.bits.wrapping_mul(b.bits),
+        Primitive::Div(_) | Primitive::Rem(_) if b.bits == 0 => 0,
+        Primitive::Div(Sign::Unsigned) => a.bits / b.bits,
+        Primitive::Div(Sign::Signed) => a.signed().wrapping_div(b.signed()) as u128,
+        Primitive::Rem(Sign::Unsigned) => a.bits % b.bits,
+        Primitive::Rem(Sign::Signed) => a.signed().wrapping_rem(b.signed()) as u128,
+        Primitive::And => a.bits & b.bits,
+        Primitive::Or => a.bits | b.bits,
+        Primitive::Xor => a.bits ^ b.bits,
+        Primitive::ShiftLeft => a.bits.unbounded_shl(count),
+        Primitive::ShiftRight(Sign::Unsigned) => a.bits.unbounded_shr(count),
+        Primitive::ShiftRight(Sign::Signed) => a.signed().unbounded_shr(count) as u128,
+    }
+}

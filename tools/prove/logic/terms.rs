@@ -1,0 +1,249 @@
+//! The domain of symbolic words. Equal terms are shared, and slices are taken through joins, so two
+//! ways to move the same bytes end in the same term.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use wasm_simd_opt::ir::semantics::{Domain, Primitive};
+use wasm_simd_opt::ir::{Conversion, Float, Lane, Sign, low_bits};
+
+use super::node::{Binary, Input, Kind, Node, Number, Term};
+
+#[derive(Default)]
+pub struct Terms {
+    nodes: RefCell<Vec<Node>>,
+    shared: RefCell<FxHashMap<Node, Term>>,
+}
+
+impl Terms {
+    pub fn node(&self, term: Term) -> Node {
+        self.nodes.borrow()[term.index()]
+    }
+
+    pub fn width(&self, term: Term) -> u32 {
+        self.nodes.borrow()[term.index()].width
+    }
+
+    pub fn input(&self, input: Input) -> Term {
+        self.share(Node::new(Kind::Input(input), 8, &[]))
+    }
+
+    /// Joins `parts`, the lowest first.
+    pub fn pack(&self, parts: impl IntoIterator<Item = Term>) -> Term {
+        parts.into_iter().reduce(|low, high| self.join(low, high)).expect("a word has a part")
+    }
+
+    /// `term`, with zeros outside `bits`.
+    pub fn masked(&self, term: Term, bits: u128) -> Term {
+        self.apply(Primitive::And, term, self.constant(bits, self.width(term)))
+    }
+
+    pub fn fill(&self, bit: Term, width: u32) -> Term {
+        if width == 1 { bit } else { self.make(Kind::Fill, width, &[bit]) }
+    }
+
+    /// The bits at which a part of `term` begins.
+    pub fn seams(&self, mut term: Term) -> u128 {
+        let mut seams = 0;
+        loop {
+            let (rest, last) = self.split_last(term);
+            let start = rest.map_or(0, |rest| self.width(rest));
+            let divides_anywhere = matches!(self.node(last).kind, Kind::Const(_));
+            seams |= if divides_anywhere { low_bits(self.width(last)) } else { 1 } << start;
+            let Some(rest) = rest else { return seams };
+            term = rest;
+        }
+    }
+
+    fn share(&self, node: Node) -> Term {
+        *self.shared.borrow_mut().entry(node).or_insert_with(|| {
+            let mut nodes = self.nodes.borrow_mut();
+            nodes.push(node);
+            Term(nodes.len() as u32 - 1)
+        })
+    }
+
+    fn bits(&self, term: Term) -> Option<u128> {
+        if let Kind::Const(bits) = self.nodes.borrow()[term.index()].kind { Some(bits) } else { None }
+    }
+
+    fn make(&self, kind: Kind, width: u32, args: &[Term]) -> Term {
+        let node = Node::new(kind, width, args);
+        if args.iter().any(|&arg| self.bits(arg).is_none()) {
+            return self.share(node);
+        }
+        let number = |arg| Number { bits: self.bits(arg).unwrap_or_default(), width: self.width(arg) };
+        self.constant(node.evaluate(number, |_| unreachable!("an input has no operands")).bits, width)
+    }
+
+    fn make_commutative(&self, kind: Kind, width: u32, a: Term, b: Term) -> Term {
+        self.make(kind, width, &[a.min(b), a.max(b)])
+    }
+
+    fn split_last(&self, term: Term) -> (Option<Term>, Term) {
+        let node = self.node(term);
+        if node.kind == Kind::Join { (Some(node.args()[0]), node.args()[1]) } else { (None, term) }
+    }
+
+    /// The bit that every bit of `term` equals.
+    fn repeated_bit(&self, term: Term) -> Option<Term> {
+        let node = self.node(term);
+        if node.kind == Kind::Fill { Some(node.args()[0]) } else { (node.width == 1).then_some(term) }
+    }
+
+    /// One part that equals two neighbouring ones.
+    fn fused(&self, low: Term, high: Term) -> Option<Term> {
+        let (a, b) = (self.node(low), self.node(high));
+        let width = a.width + b.width;
+        match (a.kind, b.kind) {
+            (Kind::Const(_), Kind::Const(_)) => Some(self.make(Kind::Join, width, &[low, high])),
+            (Kind::Slice { lowest }, Kind::Slice { lowest: next })
+                if a.args() == b.args() && lowest + a.width == next =>
+            {
+                Some(self.slice(a.args()[0], lowest, width))
+            }
+            _ => {
+                let bit = self.repeated_bit(low).filter(|&bit| self.repeated_bit(high) == Some(bit))?;
+                Some(self.fill(bit, width))
+            }
+        }
+    }
+
+    fn bitwise(&self, primitive: Primitive, a: Term, b: Term) -> Term {
+        let width = self.width(a);
+        let split_at = |seam: u32| {
+            let part =
+                |lowest, width| self.bitwise(primitive, self.slice(a, lowest, width), self.slice(b, lowest, width));
+            self.join(part(0, seam), part(seam, width - seam))
+        };
+        let kind = Kind::Apply(Binary(primitive));
+        match (self.bits(a), self.bits(b)) {
+            (Some(_), Some(_)) => self.make(kind, width, &[a, b]),
+            (Some(_), None) => self.bitwise(primitive, b, a),
+            (None, Some(0)) => {
+                if primitive == Primitive::And {
+                    b
+                } else {
+                    a
+                }
+            }
+            (None, Some(bits)) if bits == low_bits(width) => match primitive {
+                Primitive::And => a,
+                Primitive::Or => b,
+                _ => self.not(a),
+            },
+            (None, Some(bits)) => split_at(bits.trailing_zeros().max(bits.trailing_ones())),
+            _ if a == b => {
+                if primitive == Primitive::Xor {
+                    self.constant(0, width)
+                } else {
+                    a
+                }
+            }
+            _ => match (self.split_last(a).0.or(self.split_last(b).0), self.repeated_bit(a), self.repeated_bit(b)) {
+                (Some(low), ..) => split_at(self.width(low)),
+                (_, Some(x), Some(y)) if width > 1 => self.fill(self.bitwise(primitive, x, y), width),
+                _ => self.make_commutative(kind, width, a, b),
+            },
+        }
+    }
+}
+
+impl Domain for Terms {
+    type Word = Term;
+
+    fn constant(&self, value: u128, width: u32) -> Term {
+        self.share(Node::new(Kind::Const(value & low_bits(width)), width, &[]))
+    }
+
+    fn slice(&self, word: Term, lowest: u32, width: u32) -> Term {
+        let node = self.node(word);
+        match (node.kind, node.args()) {
+            _ if width == node.width => word,
+            (Kind::Slice { lowest: below }, &[inner]) => self.slice(inner, below + lowest, width),
+            (Kind::Fill, &[bit]) => self.fill(bit, width),
+            (Kind::Join, &[low, high]) => match self.width(low) {
+                seam if lowest + width <= seam => self.slice(low, lowest, width),
+                seam if lowest >= seam => self.slice(high, lowest - seam, width),
+                seam => self.join(self.slice(low, lowest, seam - lowest), self.slice(high, 0, lowest + width - seam)),
+            },
+            _ => self.make(Kind::Slice { lowest }, width, &[word]),
+        }
+    }
+
+    fn join(&self, low: Term, high: Term) -> Term {
+        if let (Some(middle), last) = self.split_last(high) {
+            return self.join(self.join(low, middle), last);
+        }
+        let (rest, last) = self.split_last(low);
+        match self.fused(last, high) {
+            Some(fused) => rest.map_or(fused, |rest| self.join(rest, fused)),
+            None => self.make(Kind::Join, self.width(low) + self.width(high), &[low, high]),
+        }
+    }
+
+    fn extend(&self, word: Term, sign: Sign, extra: u32) -> Term {
+        match sign {
+            _ if extra == 0 => word,
+            Sign::Signed => self.join(word, self.fill(self.slice(word, self.width(word) - 1, 1), extra)),
+            Sign::Unsigned => self.join(word, self.constant(0, extra)),
+        }
+    }
+
+    fn apply(&self, primitive: Primitive, a: Term, b: Term) -> Term {
+        let (kind, width) = (Kind::Apply(Binary(primitive)), self.width(a));
+        match (primitive, self.bits(b)) {
+            (Primitive::And | Primitive::Or | Primitive::Xor, _) => self.bitwise(primitive, a, b),
+            (Primitive::Add | Primitive::Sub | Primitive::ShiftLeft | Primitive::ShiftRight(_), Some(0)) => a,
+            (Primitive::Add, _) if self.bits(a) == Some(0) => b,
+            (Primitive::Add | Primitive::Mul, _) => self.make_commutative(kind, width, a, b),
+            (Primitive::ShiftLeft, Some(count)) if count < width.into() => {
+                self.join(self.constant(0, count as u32), self.slice(a, 0, width - count as u32))
+            }
+            (Primitive::ShiftRight(sign), Some(count)) if count < width.into() => {
+                self.extend(self.slice(a, count as u32, width - count as u32), sign, count as u32)
+            }
+            _ => self.make(kind, width, &[a, b]),
+        }
+    }
+
+    fn not(&self, word: Term) -> Term {
+        let node = self.node(word);
+        match (node.kind, node.args()) {
+            (Kind::Not, &[inner]) => inner,
+            (Kind::Fill, &[bit]) => self.fill(self.not(bit), node.width),
+            (Kind::Join, &[low, high]) => self.join(self.not(low), self.not(high)),
+            _ => self.make(Kind::Not, node.width, &[word]),
+        }
+    }
+
+    fn equal(&self, a: Term, b: Term) -> Term {
+        if a == b { self.constant(1, 1) } else { self.make_commutative(Kind::Equal, 1, a, b) }
+    }
+
+    fn less(&self, sign: Sign, a: Term, b: Term) -> Term {
+        self.make(Kind::Less(sign), 1, &[a, b])
+    }
+
+    fn choose(&self, truth: Term, then: Term, otherwise: Term) -> Term {
+        match self.bits(truth) {
+            Some(0) => otherwise,
+            None if then != otherwise => self.make(Kind::Choose, self.width(then), &[truth, then, otherwise]),
+            _ => then,
+        }
+    }
+
+    fn float(&self, kind: Float, lane: Lane, operands: &[Term]) -> Term {
+        match (kind, operands) {
+            // Only the bits of a NaN could tell the two orders apart.
+            (Float::Add | Float::Mul | Float::Min | Float::Max, &[a, b]) => {
+                self.make_commutative(Kind::Float(kind, lane), lane.bits(), a, b)
+            }
+            _ => self.make(Kind::Float(kind, lane), lane.bits(), operands),
+        }
+    }
+
+    fn convert(&self, kind: Conversion, to: Lane, from: Lane, word: Term) -> Term {
+        self.make(Kind::Convert(kind, to, from), to.bits(), &[word])
+    }
+}
