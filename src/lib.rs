@@ -1,78 +1,96 @@
 //! Makes linked WebAssembly SIMD modules run faster.
+//!
+//! [`optimize`] takes a module or a component in the binary format, and gives one that behaves the
+//! same, with a [`Report`] of what changed.
+//!
+//! ```
+//! use wasm_simd_opt::{Options, optimize};
+//!
+//! // The shuffle only moves the lane that is then extracted.
+//! let input = wat::parse_str(
+//!     "(module (func (export \"third\") (param $v v128) (result i32)
+//!        (i32x4.extract_lane 0
+//!          (i8x16.shuffle 8 9 10 11 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $v) (local.get $v)))))",
+//! )?;
+//! let options = Options { targets: "v8,x64".parse()?, ..Options::default() };
+//! let optimized = optimize(&input, &options)?;
+//!
+//! assert_eq!(optimized.report.changed.len(), 1);
+//! assert!(optimized.module.len() < input.len());
+//! # Ok::<(), anyhow::Error>(())
+//! ```
 
 #[doc(hidden)]
 pub mod analysis;
+mod component;
+mod core_module;
 #[doc(hidden)]
 pub mod cost;
 mod emit;
+mod explain;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod load;
 mod memo;
+mod offsets;
+mod options;
 mod pipeline;
 mod report;
 #[doc(hidden)]
 pub mod rewrite;
+mod sections;
+#[doc(hidden)]
+pub mod symbols;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-pub use cost::{Cpu, Engine, Target, Targets};
-pub use report::{FunctionIndex, FunctionReport, Pass, Report, Skip};
+pub use cost::{Cost, Cpu, Engine, Target, Targets};
+pub use explain::explain;
+pub use options::{DebugFile, Link, Options};
+pub use report::{FunctionIndex, FunctionReport, Pass, Report, Restriction, Skip};
+pub use symbols::Selector;
 
 use rewrite::observer::Observer;
-use rewrite::{Freedom, Settings};
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub targets: Targets,
-    pub skip: Vec<Pass>,
-    pub max_growth: Option<usize>,
-}
-
+/// What [`optimize`] gives.
 #[derive(Clone, Debug)]
 pub struct Optimized {
+    /// Equal to the input if nothing improved.
     pub module: Vec<u8>,
+    /// The source map for `module`, if [`Options::source_map`] was given.
+    pub source_map: Option<Vec<u8>>,
+    /// The DWARF file for `module`, if [`Options::separate_dwarf`] was given.
+    pub separate_dwarf: Option<Vec<u8>>,
     pub report: Report,
 }
 
+/// Optimizes a linked module, or the core modules of a component, on rayon's current thread pool.
+///
+/// # Errors
+///
+/// If `bytes` are invalid or a relocatable object, if a debug file of `options` is not one or
+/// belongs to another module, or if [`Options::only`] names no function.
 pub fn optimize(bytes: &[u8], options: &Options) -> Result<Optimized> {
     optimize_observed(bytes, options, None)
 }
 
 #[doc(hidden)]
 pub fn optimize_observed(bytes: &[u8], options: &Options, observer: Option<&dyn Observer>) -> Result<Optimized> {
-    let module = load::Module::parse(bytes)?;
-    let holds_offsets = |name: &str| {
-        name.starts_with(".debug_")
-            || name.starts_with("metadata.code.")
-            || ["sourceMappingURL", "external_debug_info"].contains(&name)
-    };
-    let is_frozen = module.sections.iter().filter_map(|section| section.name).any(holds_offsets);
-    let settings = Settings {
-        function: FunctionIndex(0),
-        profile: cost::Profile::new(options.targets),
-        freedom: if is_frozen { Freedom::MasksOnly } else { Freedom::Full },
-        skipped: &options.skip,
-        observer,
-        guarded: None,
-    };
-    let outcomes = pipeline::run(&pipeline::Job {
-        module: &module,
-        settings,
-        is_chosen: &|_| true,
-        tracks_offsets: false,
-        max_growth: options.max_growth,
-    })?;
-    let replaced =
-        outcomes.iter().filter_map(|(&index, outcome)| Some((index, &outcome.as_ref().ok()?.body.bytes[..]))).collect();
-    let module = emit::write_module(&module, &replaced);
-    let mut report = Report { bytes_before: bytes.len(), bytes_after: module.len(), ..Report::default() };
-    for (index, outcome) in outcomes {
-        match outcome {
-            Ok(improved) => report.changed.push(improved.report),
-            Err(skip) => report.skipped.push((index, skip)),
-        }
+    symbols::ensure_each_matches(&options.only, bytes)?;
+    if !wasmparser::Parser::is_component(bytes) {
+        return core_module::optimize(bytes, options, observer);
     }
-    Ok(Optimized { module, report })
+    ensure!(
+        options.source_map.is_none() && options.separate_dwarf.is_none(),
+        "a source map or DWARF file belongs to one core module: optimize that before making the component"
+    );
+    let mut parts = Vec::new();
+    let module = component::map_core_modules(bytes, &mut |module| {
+        let Optimized { module, report, .. } = core_module::optimize(module, options, observer)?;
+        parts.push(report);
+        Ok(sections::Edit::Replace(module))
+    })?;
+    let report = Report::of_component(parts, bytes.len(), module.len());
+    Ok(Optimized { module, source_map: None, separate_dwarf: None, report })
 }

@@ -53,6 +53,30 @@ impl fmt::Display for Skip {
     }
 }
 
+/// Why no instruction was allowed to move, which leaves only the masks of shuffles to rewrite.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Restriction {
+    /// The module links to a source map that was not given.
+    SourceMap,
+    /// The module links to a file of DWARF that was not given.
+    SeparateDwarf,
+    /// Its debug info is malformed or of a kind that cannot be updated, for this reason.
+    CannotUpdate(String),
+}
+
+impl fmt::Display for Restriction {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Restriction::SourceMap => f.write_str("the module has a source map that was not given"),
+            Restriction::SeparateDwarf => f.write_str("the module has a separate DWARF file that was not given"),
+            Restriction::CannotUpdate(cause) => write!(f, "the debug info cannot be updated: {cause}"),
+        }
+    }
+}
+
+impl std::error::Error for Restriction {}
+
+/// What was done to one function.
 #[derive(Clone, Debug)]
 pub struct FunctionReport {
     pub index: FunctionIndex,
@@ -63,15 +87,38 @@ pub struct FunctionReport {
     pub cost_after: Cost,
 }
 
+/// What was done to a module, or to all the core modules of a component.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
+    /// The functions that were improved.
     pub changed: Vec<FunctionReport>,
+    /// The functions that were left as they are for a reason other than having nothing to gain.
     pub skipped: Vec<(FunctionIndex, Skip)>,
+    /// Empty if all rewrites were allowed.
+    pub restrictions: Vec<Restriction>,
     pub bytes_before: usize,
     pub bytes_after: usize,
+    /// For a component, the report of each core module in it, in the order of the file.
+    pub parts: Vec<Report>,
 }
 
 impl Report {
+    pub(crate) fn of_component(parts: Vec<Report>, bytes_before: usize, bytes_after: usize) -> Report {
+        Report {
+            changed: parts.iter().flat_map(|part| part.changed.clone()).collect(),
+            skipped: parts.iter().flat_map(|part| part.skipped.clone()).collect(),
+            restrictions: parts.iter().flat_map(|part| part.restrictions.clone()).collect(),
+            bytes_before,
+            bytes_after,
+            parts,
+        }
+    }
+
+    /// One report for each core module: the parts of a component, or else this one.
+    pub fn core_modules(&self) -> &[Report] {
+        if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
+    }
+
     /// How often each kind of rewrite was made, over all functions.
     pub fn rewrites(&self) -> BTreeMap<&'static str, u32> {
         let mut total = BTreeMap::new();

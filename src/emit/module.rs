@@ -2,20 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use wasm_encoder::{Encode, SectionId};
+use anyhow::Result;
+use wasm_encoder::Encode;
 
 use crate::load::Module;
 use crate::report::FunctionIndex;
+use crate::sections::{self, Edit, Section};
 
-pub fn write_module(module: &Module, replaced: &BTreeMap<FunctionIndex, &[u8]>) -> Vec<u8> {
-    let code = module.sections.iter().find(|section| section.id == u8::from(SectionId::Code));
-    let (Some(code), Some(first), false) = (code, module.bodies.first(), replaced.is_empty()) else {
-        return module.bytes.to_vec();
-    };
-    let mut contents = Vec::with_capacity(code.contents.len());
-    contents.extend_from_slice(&module.bytes[code.contents.start..first.whole.start]);
+pub fn write_module(module: &Module, replaced: &BTreeMap<FunctionIndex, &[u8]>) -> Result<Vec<u8>> {
+    sections::edited(module.bytes, |section| {
+        let changes = section.is_code() && !replaced.is_empty();
+        Ok(if changes { Edit::Replace(code_section(module, section, replaced)) } else { Edit::Keep })
+    })
+}
+
+fn code_section(module: &Module, old: &Section, replaced: &BTreeMap<FunctionIndex, &[u8]>) -> Vec<u8> {
+    let mut contents = Vec::with_capacity(old.contents.len());
+    contents.extend_from_slice(&module.bytes[old.contents.start..module.bodies[0].whole.start]);
     for body in &module.bodies {
         match replaced.get(&body.index()) {
+            // The size keeps its padding, so that nothing moves.
             Some(bytes) if bytes.len() == body.bytes().len() => {
                 contents.extend_from_slice(&module.bytes[body.whole.start..body.reader.range().start]);
                 contents.extend_from_slice(bytes);
@@ -24,15 +30,5 @@ pub fn write_module(module: &Module, replaced: &BTreeMap<FunctionIndex, &[u8]>) 
             None => contents.extend_from_slice(&module.bytes[body.whole.clone()]),
         }
     }
-    let mut out = Vec::with_capacity(module.bytes.len() - code.contents.len() + contents.len() + 5);
-    // A size may be padded. Where it stays the same, so does its spelling, and nothing moves.
-    if contents.len() == code.contents.len() {
-        out.extend_from_slice(&module.bytes[..code.contents.start]);
-    } else {
-        out.extend_from_slice(&module.bytes[..=code.whole.start]);
-        contents.len().encode(&mut out);
-    }
-    out.extend_from_slice(&contents);
-    out.extend_from_slice(&module.bytes[code.whole.end..]);
-    out
+    contents
 }

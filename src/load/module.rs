@@ -10,6 +10,7 @@ use wasmparser::{
 };
 
 use crate::report::FunctionIndex;
+use crate::sections::{self, Section};
 
 /// All of standard wasm, and the two other proposals that toolchains emit.
 pub const FEATURES: WasmFeatures =
@@ -19,16 +20,6 @@ pub const FEATURES: WasmFeatures =
 pub const MAX_MODULE_BYTES: usize = 1 << 30;
 
 const SIMD_PREFIX: u8 = 0xfd;
-
-pub struct Section<'a> {
-    pub id: u8,
-    /// For a custom section.
-    pub name: Option<&'a str>,
-    /// From its id to its end.
-    pub whole: Range<usize>,
-    /// After its id and size.
-    pub contents: Range<usize>,
-}
 
 pub struct Body<'a> {
     /// From its size to its end.
@@ -93,24 +84,16 @@ impl<'a> Module<'a> {
         let mut validator = Validator::new_with_features(FEATURES);
         let mut parser = Parser::new(0);
         parser.set_features(FEATURES);
-        let (mut section_start, mut body_start) = (0, 0);
+        let mut body_start = 0;
         for payload in parser.parse_all(bytes) {
             let payload = payload?;
-            let mut name = None;
             match &payload {
                 Payload::Version { encoding: Encoding::Component, .. } => {
                     bail!("expected a core module, found a component")
                 }
-                Payload::Version { range, .. } => section_start = range.end,
                 Payload::CodeSectionStart { range, size, .. } => body_start = range.end - *size as usize,
                 Payload::DataCountSection { count, .. } => module.data_count = Some(*count),
-                Payload::CustomSection(section) => name = Some(section.name()),
                 _ => {}
-            }
-            if let Some((id, contents)) = payload.as_section() {
-                let whole = section_start..contents.end;
-                section_start = contents.end;
-                module.sections.push(Section { id, name, whole, contents });
             }
             if let ValidPayload::Func(function, reader) = validator.payload(&payload)? {
                 let whole = body_start..reader.range().end;
@@ -118,6 +101,7 @@ impl<'a> Module<'a> {
                 module.bodies.push(Body { whole, reader, has_simd: false, function });
             }
         }
+        module.sections = sections::split(bytes)?;
         ensure!(
             module.custom_section("linking").is_none(),
             "this is a relocatable object: link it first, then optimize the linked module"
@@ -127,7 +111,12 @@ impl<'a> Module<'a> {
     }
 
     pub fn custom_section(&self, name: &str) -> Option<&Section<'a>> {
-        self.sections.iter().find(|section| section.name == Some(name))
+        sections::custom(&self.sections, name)
+    }
+
+    /// `None` for an import, and past the last function.
+    pub fn body(&self, index: FunctionIndex) -> Option<&Body<'a>> {
+        self.bodies.get(index.0.checked_sub(self.bodies.first()?.index().0)? as usize)
     }
 
     fn validate_bodies(&mut self) -> wasmparser::Result<()> {

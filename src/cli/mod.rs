@@ -1,0 +1,112 @@
+//! Arguments, files and what is printed, around the library's calls.
+
+mod arguments;
+mod gains;
+mod input;
+mod json;
+mod output;
+mod summary;
+mod table;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use wasm_simd_opt::symbols::{Symbols, inert};
+use wasm_simd_opt::{DebugFile, Link, Optimized, Options, explain, optimize};
+
+use arguments::{Arguments, Format, Stream};
+
+/// 1 is for errors, and clap takes 2 for wrong arguments.
+const COULD_IMPROVE: u8 = 3;
+
+pub fn main() -> ExitCode {
+    run(&Arguments::parse()).unwrap_or_else(|error| {
+        let message = format!("{error:#}");
+        // An error in text input quotes its place on further lines. In any other, a line break is the module's.
+        let lines: Vec<_> = if error.is::<wat::Error>() { message.lines().collect() } else { vec![&message] };
+        note(&format!("error: {}\n", lines.into_iter().map(inert).collect::<Vec<_>>().join("\n")));
+        ExitCode::FAILURE
+    })
+}
+
+/// A closed stderr is no reason to fail, and leaves no way to say so.
+fn note(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn run(arguments: &Arguments) -> Result<ExitCode> {
+    arguments.ensure_consistent();
+    let destination = arguments.destination();
+    ensure!(
+        destination != Some(&Stream::Standard) || arguments.emit_text || !io::stdout().is_terminal(),
+        "a binary module is not written to a terminal: pass -o FILE, or -S for text"
+    );
+    let in_input = || arguments.input.name("<stdin>");
+    let bytes = input::read_module(&arguments.input).with_context(in_input)?;
+    let options = options(arguments)?;
+    let optimized = optimize(&bytes, &options).with_context(in_input)?;
+
+    let mut printed = Vec::new();
+    if !arguments.explain.is_empty() {
+        printed.push(explain(&bytes, &options, &arguments.explain).with_context(in_input)?);
+    }
+    if let Some(format) = arguments.report {
+        let symbols = Symbols::of_each(&bytes, &options)?;
+        printed.push(match format {
+            Format::Table => table::render(&optimized.report, &symbols, options.targets)?,
+            Format::Json => json::render(&optimized.report, &symbols, options.targets)?,
+        });
+    }
+    if let Some(destination) = destination {
+        write(arguments, destination, &optimized)?;
+    }
+    output::print(printed.join("\n").as_bytes())?;
+    if !arguments.quiet {
+        note(&summary::render(&in_input(), &optimized.report, destination.is_some()));
+    }
+    note(&summary::warnings(&optimized.report));
+    let could_improve = arguments.check && !optimized.report.changed.is_empty();
+    Ok(if could_improve { ExitCode::from(COULD_IMPROVE) } else { ExitCode::SUCCESS })
+}
+
+fn options(arguments: &Arguments) -> Result<Options> {
+    let [source_map, separate_dwarf] = arguments.debug_files().map(|paths| {
+        let read = |input: &Path| {
+            let contents = std::fs::read(input).with_context(|| input.display().to_string())?;
+            // Under its old name, the module would lead debuggers to the old file.
+            let new_name = paths.output.and_then(Path::file_name).filter(|&name| Some(name) != input.file_name());
+            let link = match (paths.url, new_name) {
+                (Some(url), _) => Link::Url(url.to_owned()),
+                (None, Some(name)) => Link::FileName(name.to_string_lossy().into_owned()),
+                (None, None) => Link::Keep,
+            };
+            anyhow::Ok(DebugFile { contents, link })
+        };
+        paths.input.map(read).transpose()
+    });
+    Ok(Options {
+        targets: arguments.target,
+        skip: arguments.skip.clone(),
+        only: arguments.only.clone(),
+        max_growth: arguments.max_growth,
+        source_map: source_map?,
+        separate_dwarf: separate_dwarf?,
+        // Text has no offsets, and assembling it gives others.
+        drop_debug_info: arguments.drop_debug_info || arguments.emit_text,
+    })
+}
+
+fn write(arguments: &Arguments, destination: &Stream, optimized: &Optimized) -> Result<()> {
+    let text = arguments.emit_text.then(|| wasmprinter::print_bytes(&optimized.module)).transpose()?;
+    let module = text.as_ref().map_or(&optimized.module[..], String::as_bytes);
+    let debug_files = arguments.debug_files().into_iter().zip([&optimized.source_map, &optimized.separate_dwarf]);
+    let mut files: Vec<_> = debug_files.filter_map(|(paths, contents)| paths.output.zip(contents.as_deref())).collect();
+    match destination {
+        Stream::File(path) => files.push((path, module)),
+        Stream::Standard => output::print(module)?,
+    }
+    output::write_files(&files)
+}

@@ -1,0 +1,67 @@
+//! Optimizes one core module, as freely as its debug info allows.
+
+use anyhow::Result;
+
+use crate::cost::Profile;
+use crate::load::Module;
+use crate::report::{FunctionIndex, Report, Restriction};
+use crate::rewrite::observer::Observer;
+use crate::rewrite::{Freedom, Settings};
+use crate::symbols::Names;
+use crate::{Optimized, Options, emit, offsets, pipeline};
+
+pub fn optimize(bytes: &[u8], options: &Options, observer: Option<&dyn Observer>) -> Result<Optimized> {
+    let module = Module::parse(bytes)?;
+    let restrictions = offsets::restrictions(&module, options);
+    // Only updating DWARF shows whether it can be updated. It nearly always can, so that is tried first.
+    attempt(&module, options, restrictions.clone(), observer).or_else(|error| {
+        let found = error.downcast::<Restriction>()?;
+        attempt(&module, options, [restrictions, vec![found]].concat(), observer)
+    })
+}
+
+/// Fails with a `Restriction` if there proves to be one more.
+pub fn attempt(
+    module: &Module,
+    options: &Options,
+    restrictions: Vec<Restriction>,
+    observer: Option<&dyn Observer>,
+) -> Result<Optimized> {
+    let chosen = (!options.only.is_empty()).then(|| Names::of(module).matching(&options.only));
+    let settings = Settings {
+        function: FunctionIndex(0),
+        profile: Profile::new(options.targets),
+        freedom: if restrictions.is_empty() { Freedom::Full } else { Freedom::MasksOnly },
+        skipped: &options.skip,
+        observer,
+        guarded: None,
+    };
+    let tracks_offsets = offsets::are_held(module, options);
+    let outcomes = pipeline::run(&pipeline::Job {
+        module,
+        settings,
+        is_chosen: &|index| chosen.as_ref().is_none_or(|chosen| chosen.contains(&index)),
+        tracks_offsets,
+        max_growth: options.max_growth,
+    })?;
+    let replaced =
+        outcomes.iter().filter_map(|(&index, outcome)| Some((index, &outcome.as_ref().ok()?.body.bytes[..]))).collect();
+    let mut optimized = Optimized {
+        module: emit::write_module(module, &replaced)?,
+        source_map: None,
+        separate_dwarf: None,
+        report: Report { restrictions, bytes_before: module.bytes.len(), ..Report::default() },
+    };
+    if tracks_offsets {
+        offsets::follow(module, &outcomes, options, &mut optimized)?;
+    }
+    let report = &mut optimized.report;
+    report.bytes_after = optimized.module.len();
+    for (index, outcome) in outcomes {
+        match outcome {
+            Ok(improved) => report.changed.push(improved.report),
+            Err(skip) => report.skipped.push((index, skip)),
+        }
+    }
+    Ok(optimized)
+}

@@ -1,0 +1,93 @@
+//! Finds the slow SIMD code in an optimized function, and says why it is there.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow};
+
+use super::{instruction, lanes};
+use crate::analysis::demand::Demand;
+use crate::analysis::relevance::relevant_nodes;
+use crate::cost::operations::node_cost;
+use crate::cost::{Cost, Profile, Target, Targets};
+use crate::ir::{Conversion, Float, Graph, NodeKind, Op, Shape, Sign, Value};
+use crate::load::{self, Body, Module};
+
+/// An operation is slow if it takes more machine instructions than this, on the targets' weighted average.
+const FAST_ENOUGH: u8 = 2;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Finding {
+    pub what: String,
+    pub why: Vec<String>,
+}
+
+pub struct Leftover {
+    pub finding: Finding,
+    pub loop_depth: u32,
+    /// In the function's body.
+    pub offsets: Vec<u32>,
+}
+
+pub fn find(module: &Module, body: &Body, targets: Targets) -> Result<Vec<Leftover>> {
+    let code = load::load(module, &[body])?(body)?;
+    let function = load::lift(&code).map_err(|skip| anyhow!("cannot explain function {}: {skip}", body.index().0))?;
+    let graph = &function.graph;
+    let order = relevant_nodes(graph);
+    let mut demand = Demand::default();
+    demand.compute(graph, &order);
+
+    let operations = order.iter().filter_map(|&value| Some((value, slow(graph, value, demand.of(value), targets)?)));
+    let mut places: BTreeMap<_, Vec<u32>> = BTreeMap::new();
+    for (value, finding) in operations.chain(lanes::find(&function, &order)) {
+        let site = graph[value].site;
+        let loop_depth = function.layout.loop_at(site).map_or(0, |inner| inner.loop_depth);
+        places.entry((loop_depth, finding)).or_default().push(code.instrs[site.index()].origin.offset);
+    }
+    let mut leftovers: Vec<_> =
+        places.into_iter().map(|((loop_depth, finding), offsets)| Leftover { finding, loop_depth, offsets }).collect();
+    leftovers.sort_by_key(|leftover| (Reverse(leftover.loop_depth), leftover.offsets[0]));
+    Ok(leftovers)
+}
+
+fn slow(graph: &Graph, value: Value, demanded: u128, targets: Targets) -> Option<Finding> {
+    // Lane moves are judged by what they do together. Engines keep constants in registers where they can.
+    let op = graph[value]
+        .op()
+        .filter(|op| op.is_simd() && !matches!(op, Op::Replace(..) | Op::Extract(..) | Op::Const(..)))?;
+    let (profile, cost) = (Profile::new(targets), node_cost(graph, value));
+    if profile.time(&cost) <= profile.time(&Cost::new([FAST_ENOUGH; Target::COUNT], 0)) {
+        return None;
+    }
+    let is_variable = |operand: usize| graph.constant(graph[value].args[operand]).is_none();
+    let reason = match op {
+        Op::Shuffle(_) => match demanded.to_le_bytes().iter().filter(|&&bits| bits != 0).count() {
+            16 => "All 16 bytes are read, so the mask is fixed, and no cheaper sequence gave them.".to_owned(),
+            read => format!("{read} of its 16 bytes are read, and no cheaper mask or sequence gave those."),
+        },
+        Op::Swizzle if is_variable(1) => "Its indices are not constant, so engines must handle any past 15.".to_owned(),
+        Op::Shift(..) if is_variable(1) => "Its count is not constant, so engines must wrap it at run time.".to_owned(),
+        Op::Float(Float::Min | Float::Max, _) => {
+            "It must propagate NaN and order the zeros. If your data needs neither, use pmin or pmax.".to_owned()
+        }
+        Op::Convert(
+            Conversion::TruncSat(Sign::Unsigned) | Conversion::IntToFloat(Sign::Unsigned),
+            Shape::Vector(_),
+            _,
+        ) => "Its values were not shown to fit a signed lane. If they do, convert through a signed type.".to_owned(),
+        Op::Convert(Conversion::TruncSat(_), ..) => "It must saturate, and give 0 for NaN.".to_owned(),
+        _ => "Engines emulate it, and no cheaper equivalent was found.".to_owned(),
+    };
+    Some(Finding { what: instruction::text(NodeKind::Op(op), demanded), why: vec![reason, prices(&cost, targets)] })
+}
+
+/// The cost on each target where it is high, dearest first.
+fn prices(cost: &Cost, targets: Targets) -> String {
+    let mut by_count: BTreeMap<u32, Vec<String>> = BTreeMap::new();
+    for target in targets.iter().filter(|&target| cost.instructions(target) > f64::from(FAST_ENOUGH)) {
+        by_count.entry(cost.instructions(target).round() as u32).or_default().push(target.to_string());
+    }
+    let parts: Vec<_> =
+        by_count.iter().rev().map(|(count, names)| format!("{count} on {}", names.join(", "))).collect();
+    format!("Estimated machine instructions: {}.", parts.join("; "))
+}

@@ -1,0 +1,144 @@
+//! Tells the author of a kernel what was done to it, and what is still slow.
+
+mod diff;
+mod instruction;
+mod lanes;
+mod leftovers;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::sync::Mutex;
+
+use anyhow::Result;
+
+use crate::report::{FunctionIndex, Report};
+use crate::rewrite::observer::{Observer, Rewrite};
+use crate::symbols::{self, Selector, Symbols, inert};
+use crate::{Options, core_module};
+use leftovers::Leftover;
+
+/// How many places are listed for slow code that repeats.
+const MOST_PLACES: usize = 4;
+
+/// Describes for people, in no fixed format, each rewrite that [`optimize`](crate::optimize) makes in
+/// `functions`, and the slow SIMD code that stays in them.
+///
+/// # Errors
+///
+/// As `optimize`, and if one of `functions` names none.
+pub fn explain(bytes: &[u8], options: &Options, functions: &[Selector]) -> Result<String> {
+    symbols::ensure_each_matches(functions, bytes)?;
+    let report = crate::optimize(bytes, options)?.report;
+    let mut sections = Vec::new();
+    for (input, report) in Symbols::of_each(bytes, options)?.iter().zip(report.core_modules()) {
+        let recorder = Recorder { functions: input.names.matching(functions), steps: Mutex::default() };
+        // The first run has found the restrictions, so this one makes no rewrite that it takes back.
+        let optimized = core_module::attempt(&input.module, options, report.restrictions.clone(), Some(&recorder))?;
+        let output =
+            &Symbols::of(&optimized.module, optimized.source_map.as_deref(), optimized.separate_dwarf.as_deref())?;
+        let steps = recorder.steps.into_inner().expect("a panic in an observer ends the run");
+        for &function in &recorder.functions {
+            sections.push(Subject { function, input, output, options, report }.describe(&steps)?);
+        }
+    }
+    Ok(sections.join("\n"))
+}
+
+struct Step {
+    function: FunctionIndex,
+    rule: &'static str,
+    offset: u32,
+    is_guarded: bool,
+    diff: Vec<String>,
+}
+
+struct Recorder {
+    functions: BTreeSet<FunctionIndex>,
+    steps: Mutex<Vec<Step>>,
+}
+
+impl Observer for Recorder {
+    fn rewrite(&self, rewrite: &Rewrite) {
+        if self.functions.contains(&rewrite.function) {
+            let &Rewrite { function, rule, offset, is_guarded, .. } = rewrite;
+            let step = Step { function, rule, offset, is_guarded, diff: diff::lines(rewrite) };
+            self.steps.lock().expect("a panic in an observer ends the run").push(step);
+        }
+    }
+}
+
+struct Subject<'a> {
+    function: FunctionIndex,
+    input: &'a Symbols<'a>,
+    output: &'a Symbols<'a>,
+    options: &'a Options,
+    report: &'a Report,
+}
+
+impl Subject<'_> {
+    fn describe(&self, steps: &[Step]) -> Result<String> {
+        let mut out = format!("{}\n", self.input.title(self.function));
+        let Some(body) = self.output.module.body(self.function).filter(|_| self.has_simd()) else {
+            return Ok(out + "\nIt has no SIMD instructions.\n");
+        };
+        if let Some((_, skip)) = self.report.skipped.iter().find(|(index, _)| *index == self.function) {
+            return Ok(format!("{out}\nIt was left as it is: {skip}.\n"));
+        }
+        self.write_limits(&mut out)?;
+        if self.report.changed.iter().any(|changed| changed.index == self.function) {
+            writeln!(out, "\nRewrites, in order (_ is a byte that nothing reads):")?;
+            for step in steps.iter().filter(|step| step.function == self.function) {
+                let copy = if step.is_guarded { ", in the widened copy of a loop" } else { "" };
+                writeln!(out, "\n  {} at {}{copy}", step.rule, self.place(self.input, step.offset))?;
+                step.diff.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
+            }
+        } else {
+            writeln!(out, "\nNo rewrites.")?;
+        }
+        self.write_leftovers(&mut out, &leftovers::find(&self.output.module, body, self.options.targets)?)?;
+        Ok(out)
+    }
+
+    fn has_simd(&self) -> bool {
+        self.input.module.body(self.function).is_some_and(|body| body.has_simd)
+    }
+
+    /// What kept rewrites from being tried at all.
+    fn write_limits(&self, out: &mut String) -> Result<()> {
+        let Options { only, skip, .. } = self.options;
+        for restriction in &self.report.restrictions {
+            writeln!(out, "Only shuffle masks could change: {}.", inert(&restriction.to_string()))?;
+        }
+        if !only.is_empty() && !self.input.names.matching(only).contains(&self.function) {
+            writeln!(out, "It is not among the functions chosen for this run.")?;
+        }
+        if !skip.is_empty() {
+            let passes: Vec<_> = skip.iter().map(|pass| format!("{pass:?}").to_lowercase()).collect();
+            writeln!(out, "Passes that were skipped: {}.", passes.join(", "))?;
+        }
+        Ok(())
+    }
+
+    fn write_leftovers(&self, out: &mut String, leftovers: &[Leftover]) -> Result<()> {
+        if leftovers.is_empty() {
+            return Ok(writeln!(out, "\nNo slow SIMD code stayed.")?);
+        }
+        writeln!(out, "\nSlow code that stayed, most deeply looped first (offsets are in the output):")?;
+        for Leftover { finding, loop_depth, offsets } in leftovers {
+            let mut places: Vec<_> = offsets.iter().take(MOST_PLACES).map(|&at| self.place(self.output, at)).collect();
+            if offsets.len() > MOST_PLACES {
+                places.push(format!("{} more", offsets.len() - MOST_PLACES));
+            }
+            writeln!(out, "\n  {}\n    at {}; loop depth {loop_depth}", finding.what, places.join(", "))?;
+            finding.why.iter().try_for_each(|sentence| writeln!(out, "    {sentence}"))?;
+        }
+        Ok(())
+    }
+
+    /// An offset in the module, as `wasm-tools print -p` and stack traces give it, and its source line.
+    fn place(&self, symbols: &Symbols, offset: u32) -> String {
+        let start = symbols.module.body(self.function).map_or(0, |body| body.reader.range().start);
+        let source = symbols.source_at(self.function, offset).map(|line| format!(" ({line})"));
+        format!("{:#x}{}", start + offset as usize, source.unwrap_or_default())
+    }
+}

@@ -1,0 +1,83 @@
+//! The names of labels follow their blocks. Labels are numbered in the order in which blocks begin.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use wasm_encoder::{Encode, IndirectNameMap, NameMap};
+use wasmparser::{BinaryReader, FunctionBody, Operator};
+
+use super::map::{Change, CodeMap};
+use crate::load::FEATURES;
+use crate::report::FunctionIndex;
+
+pub const SECTION: &str = "name";
+const LABELS: u8 = 3;
+
+/// Each subsection of label names, whole and as its contents, as far as the section can be read.
+fn subsections(data: &[u8]) -> impl Iterator<Item = (Range<usize>, BinaryReader<'_>)> {
+    let mut reader = BinaryReader::new(data, 0);
+    let all = std::iter::from_fn(move || {
+        let (start, id, contents) = (reader.original_position(), reader.read_u8().ok()?, reader.read_reader().ok()?);
+        Some((id, start..reader.original_position(), contents))
+    });
+    all.filter(|&(id, ..)| id == LABELS).map(|(_, whole, contents)| (whole, contents))
+}
+
+pub fn are_named(data: &[u8]) -> bool {
+    subsections(data).next().is_some()
+}
+
+/// Label names that cannot be read are left out.
+pub fn follow(data: &[u8], map: &CodeMap) -> Vec<u8> {
+    let mut out = Vec::with_capacity(data.len());
+    let mut copied = 0;
+    for (whole, contents) in subsections(data) {
+        out.extend_from_slice(&data[copied..whole.start]);
+        copied = whole.end;
+        if let Ok(names) = renumbered(contents, map) {
+            out.push(LABELS);
+            names.encode(&mut out);
+        }
+    }
+    out.extend_from_slice(&data[copied..]);
+    out
+}
+
+fn renumbered(contents: BinaryReader, map: &CodeMap) -> Result<Vec<u8>> {
+    let mut functions = IndirectNameMap::new();
+    for function in wasmparser::IndirectNameMap::new(contents)? {
+        let function = function?;
+        let numbers = map.change(FunctionIndex(function.index)).map(new_numbers).transpose()?;
+        let mut names = NameMap::new();
+        for label in function.names {
+            let label = label?;
+            let number = numbers.as_ref().map_or(Some(label.index), |numbers| *numbers.get(label.index as usize)?);
+            if let Some(number) = number {
+                names.append(number, label.name);
+            }
+        }
+        functions.append(function.index, &names);
+    }
+    let mut bytes = Vec::new();
+    functions.encode(&mut bytes);
+    Ok(bytes)
+}
+
+/// For each old label, its new number if its block is still there.
+fn new_numbers(change: Change) -> Result<Vec<Option<u32>>> {
+    let new = block_offsets(&change.new.body.bytes)?;
+    let number = |old: u32| Some(new.binary_search(&change.kept(old)?).ok()? as u32);
+    Ok(block_offsets(change.old.bytes())?.into_iter().map(number).collect())
+}
+
+fn block_offsets(body: &[u8]) -> Result<Vec<u32>> {
+    use Operator::{Block, If, Loop, Try, TryTable};
+    let body = FunctionBody::new(BinaryReader::new_features(body, 0, FEATURES));
+    let mut offsets = Vec::new();
+    for operator in body.get_operators_reader()?.into_iter_with_offsets() {
+        if let (Block { .. } | Loop { .. } | If { .. } | Try { .. } | TryTable { .. }, offset) = operator? {
+            offsets.push(offset as u32);
+        }
+    }
+    Ok(offsets)
+}
