@@ -71,7 +71,10 @@ fn verdict(decider: &Decider, rule: Rule, form: Form) -> Result<Verdict> {
     graph[old].pinned = true;
     graph.count_uses();
     let (function, graph, facts) = (FunctionIndex(0), &graph, &facts);
-    rewrite::prove(decider, &Rewrite { function, rule: "wrong", offset: 0, graph, facts, old, new, demanded, total_of })
+    rewrite::prove(
+        decider,
+        &Rewrite { function, rule: "wrong", offset: 0, graph, facts, old, new, demanded, total_of, is_guarded: false },
+    )
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use wasm_simd_opt::analysis::affine::Sums;
 use wasm_simd_opt::ir::memory::Memory;
 use wasm_simd_opt::ir::semantics::{Domain, Primitive};
 use wasm_simd_opt::ir::{Graph, Load, NodeKind, Sign, Value, low_bits};
+use wasm_simd_opt::rewrite::observer::Rewrite;
 
 use super::cut;
 use super::encoder::{Encoder, Place, Places, Unknown, World};
@@ -81,9 +82,9 @@ pub fn places(groups: &[Group]) -> Places {
 }
 
 impl Group {
-    pub fn prove(&self, prover: Prover) -> Result<Verdict> {
+    pub fn prove(&self, prover: Prover, rewrite: &Rewrite) -> Result<Verdict> {
         let distances = prover.prove([], &|encoder| self.distances(encoder))?;
-        Ok(distances.max(prover.prove([], &|encoder| self.traps(encoder))?))
+        Ok(distances.max(prover.prove([], &|encoder| self.traps(encoder, rewrite.is_guarded))?))
     }
 
     fn memory(&self) -> Memory {
@@ -106,7 +107,8 @@ impl Group {
 
     /// If the old loads succeed, so do the new, and no address has wrapped apart from the anchor's.
     /// If the new ones succeed, so do the old ones within their reach, which the optimizer may drop.
-    fn traps(&self, encoder: &mut Encoder) -> Vec<Claim> {
+    /// Behind a guard, all of them are taken to succeed.
+    fn traps(&self, encoder: &mut Encoder, is_guarded: bool) -> Vec<Claim> {
         let (terms, lane) = (encoder.terms, self.memory().address_lane());
         // One byte more than an address, so that sums do not wrap.
         let wide = lane.bits() + 8;
@@ -138,6 +140,9 @@ impl Group {
         let mut members = self.0.clone();
         members.sort_by_key(|member| (member.distance, member.end()));
         let aged = |age| members.iter().filter(move |member| member.age == age);
+        if is_guarded {
+            return vec![implied_by(Age::Old, all(&mut members.iter().map(is_in_line)))];
+        }
         vec![
             implied_by(Age::Old, all(&mut members.iter().map(is_in_line).chain(aged(Age::New).map(succeeds)))),
             implied_by(Age::New, all(&mut aged(Age::Old).filter(is_within_reach).map(succeeds))),

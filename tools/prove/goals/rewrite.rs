@@ -16,7 +16,7 @@ pub fn prove(decider: &Decider, rewrite: &Rewrite) -> Result<Verdict> {
     let groups = accesses::groups(world, rewrite.old, rewrite.new);
     // Distances are proved before anything relies on them.
     let addresses = groups.iter().try_fold(Verdict::Proved, |worst, group| {
-        group.prove(Prover { decider, world }).map(|verdict| worst.max(verdict))
+        group.prove(Prover { decider, world }, rewrite).map(|verdict| worst.max(verdict))
     })?;
     let prover = Prover { decider, world: World { places: &accesses::places(&groups), ..world } };
     Ok(addresses.max(prove_values(prover, rewrite)?))
