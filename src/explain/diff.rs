@@ -11,6 +11,7 @@ use crate::rewrite::observer::Rewrite;
 const MOST_DYING: usize = 96;
 /// Where the notes on a line start.
 const NOTE_COLUMN: usize = 56;
+const HOISTED: &str = "now computed earlier";
 
 pub fn lines(rewrite: &Rewrite) -> Vec<String> {
     let &Rewrite { graph, old, new, demanded, .. } = rewrite;
@@ -18,6 +19,10 @@ pub fn lines(rewrite: &Rewrite) -> Vec<String> {
     let dying = dying(rewrite, &added);
     let removed = operands_first(graph, old, |value| dying.contains(&value));
     let mut listing = Listing { graph, names: FxHashMap::default(), inputs: 0, temporaries: 0 };
+    let is_same = graph[old].kind == graph[new].kind && operands(graph, old).eq(operands(graph, new));
+    if is_same && graph[new].site < graph[old].site {
+        return vec![noted(format!("  {}", listing.line(old, true, !0)), Some(HOISTED.to_owned()))];
+    }
     let mut lines = Vec::new();
 
     let read = bits_read(graph, &removed, demanded);
@@ -29,7 +34,7 @@ pub fn lines(rewrite: &Rewrite) -> Vec<String> {
     for &value in added.iter().filter(|&&value| value == new || !is_literal(graph, value)) {
         let line = listing.line(value, value == new, !0);
         let is_hoisted = graph[value].site < graph[old].site && graph.constant(value).is_none_or(|_| value == new);
-        lines.push(noted(format!("+ {line}"), is_hoisted.then(|| "computed earlier".to_owned())));
+        lines.push(noted(format!("+ {line}"), is_hoisted.then(|| HOISTED.to_owned())));
     }
     if added.is_empty() {
         lines.push(format!("+ result = {}", listing.operand(new)));
@@ -141,7 +146,6 @@ impl Listing<'_> {
         }
         self.temporaries += usize::from(!is_root);
         let name = if is_root { "result".to_owned() } else { format!("t{}", self.temporaries) };
-        // The new code may be built on the old result, under the same name.
         self.names.insert(value, name.clone());
         format!("{name} = {text}")
     }

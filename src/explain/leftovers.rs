@@ -14,7 +14,9 @@ use crate::ir::{Conversion, Float, Graph, NodeKind, Op, Shape, Sign, Value};
 use crate::load::{self, Body, Module};
 
 /// An operation is slow if it takes more machine instructions than this, on the targets' weighted average.
-const FAST_ENOUGH: u8 = 2;
+const FAST_ENOUGH: u8 = 3;
+/// The bar is lower for a shuffle, since another layout of the data can often save it.
+const FAST_ENOUGH_SHUFFLE: u8 = 2;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
@@ -56,14 +58,15 @@ fn slow(graph: &Graph, value: Value, demanded: u128, targets: Targets) -> Option
         .op()
         .filter(|op| op.is_simd() && !matches!(op, Op::Replace(..) | Op::Extract(..) | Op::Const(..)))?;
     let (profile, cost) = (Profile::new(targets), node_cost(graph, value));
-    if profile.time(&cost) <= profile.time(&Cost::new([FAST_ENOUGH; Target::COUNT], 0)) {
+    let bar = if matches!(op, Op::Shuffle(_)) { FAST_ENOUGH_SHUFFLE } else { FAST_ENOUGH };
+    if profile.time(&cost) <= profile.time(&Cost::new([bar; Target::COUNT], 0)) {
         return None;
     }
     let is_variable = |operand: usize| graph.constant(graph[value].args[operand]).is_none();
     let reason = match op {
         Op::Shuffle(_) => match demanded.to_le_bytes().iter().filter(|&&bits| bits != 0).count() {
-            16 => "All 16 bytes are read, so the mask is fixed, and no cheaper sequence gave them.".to_owned(),
-            read => format!("{read} of its 16 bytes are read, and no cheaper mask or sequence gave those."),
+            16 => "All 16 bytes are read, so the mask is fixed, and no cheaper sequence was found.".to_owned(),
+            read => format!("{read} of its 16 bytes are read, and no cheaper mask or sequence was found."),
         },
         Op::Swizzle if is_variable(1) => "Its indices are not constant, so engines must handle any past 15.".to_owned(),
         Op::Shift(..) if is_variable(1) => "Its count is not constant, so engines must wrap it at run time.".to_owned(),
@@ -78,13 +81,16 @@ fn slow(graph: &Graph, value: Value, demanded: u128, targets: Targets) -> Option
         Op::Convert(Conversion::TruncSat(_), ..) => "It must saturate, and give 0 for NaN.".to_owned(),
         _ => "Engines emulate it, and no cheaper equivalent was found.".to_owned(),
     };
-    Some(Finding { what: instruction::text(NodeKind::Op(op), demanded), why: vec![reason, prices(&cost, targets)] })
+    Some(Finding {
+        what: instruction::text(NodeKind::Op(op), demanded),
+        why: vec![reason, prices(&cost, targets, bar)],
+    })
 }
 
-/// The cost on each target where it is high, dearest first.
-fn prices(cost: &Cost, targets: Targets) -> String {
+/// The cost on each target where it is above `bar`, dearest first.
+fn prices(cost: &Cost, targets: Targets, bar: u8) -> String {
     let mut by_count: BTreeMap<u32, Vec<String>> = BTreeMap::new();
-    for target in targets.iter().filter(|&target| cost.instructions(target) > f64::from(FAST_ENOUGH)) {
+    for target in targets.iter().filter(|&target| cost.instructions(target) > f64::from(bar)) {
         by_count.entry(cost.instructions(target).round() as u32).or_default().push(target.to_string());
     }
     let parts: Vec<_> =

@@ -1,0 +1,10 @@
+//! The tool as its users run it. Needs node, llvm-dwarfdump, llvm-symbolizer and wasm-opt on PATH.
+
+mod annotations;
+mod command;
+mod components;
+mod debug_info;
+mod explain;
+mod files;
+mod modules;
+mod reports;

@@ -1,0 +1,58 @@
+//! Small modules, and ways to look into them.
+
+use wasm_encoder::{CustomSection, Section};
+use wasmparser::{Parser, Payload};
+
+/// An expression of type `i32` over `$v`, in which the shuffle can go.
+pub const WASTEFUL: &str =
+    "(i32x4.extract_lane 0 (i8x16.shuffle 8 9 10 11 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $v) (local.get $v)))";
+
+/// `header` is an identifier, an export or an annotation.
+pub fn wasteful_function(header: &str) -> String {
+    format!("(func {header} (param $v v128) (result i32) {WASTEFUL})")
+}
+
+pub fn wasteful_text() -> String {
+    format!("(module\n{}\n)\n", wasteful_function("$third"))
+}
+
+pub fn wasteful() -> Vec<u8> {
+    wat::parse_str(wasteful_text()).unwrap()
+}
+
+pub fn with_section(mut module: Vec<u8>, name: &str, data: &[u8]) -> Vec<u8> {
+    CustomSection { name: name.into(), data: data.into() }.append_to(&mut module);
+    module
+}
+
+fn payloads(module: &[u8]) -> impl Iterator<Item = Payload<'_>> {
+    Parser::new(0).parse_all(module).map(Result::unwrap)
+}
+
+pub fn custom_sections(module: &[u8]) -> impl Iterator<Item = wasmparser::CustomSectionReader<'_>> {
+    payloads(module)
+        .filter_map(|payload| if let Payload::CustomSection(section) = payload { Some(section) } else { None })
+}
+
+pub fn section<'a>(module: &'a [u8], name: &str) -> Option<&'a [u8]> {
+    custom_sections(module).find(|section| section.name() == name).map(|section| section.data())
+}
+
+fn body_readers(module: &[u8]) -> impl Iterator<Item = wasmparser::FunctionBody<'_>> {
+    payloads(module).filter_map(|payload| if let Payload::CodeSectionEntry(body) = payload { Some(body) } else { None })
+}
+
+pub fn bodies(module: &[u8]) -> Vec<&[u8]> {
+    body_readers(module).map(|body| body.as_bytes()).collect()
+}
+
+/// Where each instruction is in the file.
+pub fn instruction_offsets(module: &[u8]) -> Vec<usize> {
+    let operators = body_readers(module).flat_map(|body| body.get_operators_reader().unwrap().into_iter_with_offsets());
+    operators.map(|operator| operator.unwrap().1).collect()
+}
+
+pub fn code_start(module: &[u8]) -> usize {
+    let start = |payload| if let Payload::CodeSectionStart { range, .. } = payload { Some(range.start) } else { None };
+    payloads(module).find_map(start).unwrap()
+}
