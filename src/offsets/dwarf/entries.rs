@@ -89,11 +89,9 @@ impl<'data> Converter<'_, '_, 'data, '_> {
             return self.locations(locations);
         }
         if let (gimli::DW_AT_high_pc | gimli::DW_AT_entry_pc, Some(distance)) = (attribute.name(), value.udata_value())
-            && let Some(start) = self.low_pc.filter(|&start| self.map.is_in_a_function(start))
         {
-            let distance = self.map.moved(start.saturating_add(distance)).saturating_sub(self.map.moved(start));
-            // wasm-opt updates only this form in place.
-            return Ok(Some(New::Data4(distance.try_into()?)));
+            // wasm-opt aborts on a form whose size depends on the value, even for code that was removed.
+            return Ok(Some(New::Data4(self.distance(distance).try_into()?)));
         }
         if let Old::Exprloc(expression) = value
             && self.is_lost(expression, self.frame.change)?
@@ -101,6 +99,14 @@ impl<'data> Converter<'_, '_, 'data, '_> {
             return Ok(None);
         }
         Ok(Some(self.unit.convert_attribute_value(old, attribute, &data_address)?))
+    }
+
+    /// From the entry's start to the place that was `old` bytes from it.
+    fn distance(&self, old: u64) -> u64 {
+        match self.low_pc.filter(|&start| self.map.is_in_a_function(start)) {
+            Some(start) => self.map.moved(start.saturating_add(old)).saturating_sub(self.map.moved(start)),
+            None => old,
+        }
     }
 
     /// `None` if all of its code was deleted.
