@@ -118,7 +118,7 @@ impl Tracer<'_> {
             NodeKind::Op(Op::Logic(Logic::AndNot, _)) if facts(1).byte(byte) == Some(0) => return same_byte(0),
             NodeKind::Op(Op::Int(Int::Add, shape)) => {
                 let lane = shape.lane();
-                let cannot_carry = lane.get(facts(0).zeros | facts(1).zeros, moves::split(lane, byte).0) == lane.ones();
+                let cannot_carry = lane.get(facts(0).zeros | facts(1).zeros, lane.split(byte).0) == lane.ones();
                 return beside(0).filter(|_| cannot_carry);
             }
             NodeKind::Op(Op::Bitselect) => match facts(2).byte(byte)? {
@@ -146,7 +146,7 @@ impl Tracer<'_> {
 
     /// Byte `byte` of the narrowing of `input`, where that does not saturate.
     fn narrowed(self, input: Value, to: Lane, sign: Sign, byte: usize) -> Option<Byte> {
-        let ((index, within), from) = (moves::split(to, byte), to.doubled());
+        let ((index, within), from) = (to.split(byte), to.doubled());
         let facts = &self.facts[input.index()];
         let upper = from.ones() << to.bits() & from.ones();
         let evidence = if sign == Sign::Signed { facts.repeats } else { facts.zeros };

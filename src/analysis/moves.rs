@@ -30,11 +30,6 @@ fn extended(source: Source, start: usize, width: usize, sign: Sign, byte: usize)
     }
 }
 
-/// Splits a byte's position into its lane's index and its place in that lane.
-pub fn split(lane: Lane, byte: usize) -> (usize, usize) {
-    (byte >> lane.bytes().trailing_zeros(), byte & (lane.bytes() - 1))
-}
-
 pub fn is_move(kind: &NodeKind) -> bool {
     source_of(kind, 0).is_some()
 }
@@ -45,8 +40,8 @@ pub fn source_of(kind: &NodeKind, byte: usize) -> Option<Move> {
     const FIRST: Source = Source::Operand(0);
     Some(match *kind {
         NodeKind::Op(Op::Shuffle(ref mask)) => copy(mask[byte] / 16, usize::from(mask[byte] % 16)),
-        NodeKind::Op(Op::Splat(lane)) => copy(0, split(lane, byte).1),
-        NodeKind::Op(Op::Replace(lane, replaced)) => match split(lane, byte) {
+        NodeKind::Op(Op::Splat(lane)) => copy(0, lane.split(byte).1),
+        NodeKind::Op(Op::Replace(lane, replaced)) => match lane.split(byte) {
             (index, within) if index == usize::from(replaced) => copy(1, within),
             _ => copy(0, byte),
         },
@@ -54,7 +49,7 @@ pub fn source_of(kind: &NodeKind, byte: usize) -> Option<Move> {
             extended(FIRST, usize::from(index) * lane.bytes(), lane.bytes(), sign, byte)
         }
         NodeKind::Op(Op::Extend(lane, half, sign)) => {
-            let ((index, within), width) = (split(lane, byte), lane.bytes() / 2);
+            let ((index, within), width) = (lane.split(byte), lane.bytes() / 2);
             extended(FIRST, half.first_byte() + index * width, width, sign, within)
         }
         NodeKind::Op(Op::Convert(Conversion::Bits(sign), _, from)) => extended(FIRST, 0, from.bytes(), sign, byte),
@@ -72,11 +67,11 @@ pub fn loaded(kind: LoadKind, byte: usize) -> Move {
         LoadKind::Scalar(_, lane, sign) => extended(Source::Memory, 0, lane.bytes(), sign, byte),
         LoadKind::Zero(lane) => extended(Source::Memory, 0, lane.bytes(), Sign::Unsigned, byte),
         LoadKind::Extend(lane, sign) => {
-            let ((index, within), width) = (split(lane, byte), lane.bytes() / 2);
+            let ((index, within), width) = (lane.split(byte), lane.bytes() / 2);
             extended(Source::Memory, index * width, width, sign, within)
         }
-        LoadKind::Splat(lane) => Move::Copy(Source::Memory, split(lane, byte).1 as u8),
-        LoadKind::Lane(lane, replaced) => match split(lane, byte) {
+        LoadKind::Splat(lane) => Move::Copy(Source::Memory, lane.split(byte).1 as u8),
+        LoadKind::Lane(lane, replaced) => match lane.split(byte) {
             (index, within) if index == usize::from(replaced) => Move::Copy(Source::Memory, within as u8),
             _ => copy(1, byte),
         },
@@ -95,7 +90,7 @@ pub fn swizzled(indices: u128, byte: usize) -> Move {
 pub fn shifted(kind: Shift, shape: Shape, count: u32, byte: usize) -> Option<Move> {
     let (lane, width) = (shape.lane(), shape.lane().bytes());
     let count = (count & (lane.bits() - 1)) as usize;
-    let within = split(lane, byte).1;
+    let within = lane.split(byte).1;
     let start = byte - within;
     if kind == Shift::Right(Sign::Signed) && 8 * within + count >= 8 * width - 1 {
         return Some(Move::SignOf(Source::Operand(0), (start + width - 1) as u8));

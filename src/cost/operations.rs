@@ -36,7 +36,7 @@ fn own_cost(graph: &Graph, value: Value) -> Cost {
     let constant = |operand: usize| graph.constant(node.args[operand]);
     match node.kind {
         NodeKind::Op(Op::Shuffle(mask)) => shuffle_cost(mask, Operands::of(graph, node.args[0], node.args[1])),
-        NodeKind::Op(op @ Op::Swizzle) => Cost::new(swizzle(constant(1)), size(op)),
+        NodeKind::Op(Op::Swizzle) => swizzle_cost(constant(1)),
         NodeKind::Op(op @ Op::Shift(kind, Shape::Vector(lane))) if constant(1).is_none() => {
             Cost::new(variable_shift(kind, lane), size(op))
         }
@@ -55,6 +55,10 @@ fn own_cost(graph: &Graph, value: Value) -> Cost {
 
 pub fn shuffle_cost(mask: Mask, operands: Operands) -> Cost {
     Cost::new(shuffles::counts(mask, operands), size(Op::Shuffle(mask)))
+}
+
+pub fn swizzle_cost(indices: Option<u128>) -> Cost {
+    Cost::new(swizzle(indices), size(Op::Swizzle))
 }
 
 /// The cost of `op` with a constant count or index, where it takes one.

@@ -7,7 +7,7 @@ use crate::ir::graph::Home;
 use crate::ir::layout::Role;
 use crate::ir::locals::Definition;
 use crate::ir::wiring::Function;
-use crate::ir::{Local, Site, Value};
+use crate::ir::{Graph, Local, Site, Value};
 
 /// How an instruction that we make gets a value.
 #[derive(Clone, Copy)]
@@ -53,6 +53,12 @@ pub struct Needs<'a> {
     tasks: Vec<Task>,
 }
 
+/// What has replaced the operation `value` from another place. A local would only be a copy of that.
+fn moved(graph: &Graph, value: Value) -> Option<Value> {
+    let new = graph.resolve(graph[value].op().and(graph[value].replacement)?);
+    (graph[new].site != graph[value].site).then_some(new)
+}
+
 impl<'a> Needs<'a> {
     pub fn of(function: &'a Function<'a>) -> Needs<'a> {
         let Function { code, layout, wiring, graph } = function;
@@ -67,7 +73,9 @@ impl<'a> Needs<'a> {
             let value = wiring.wire(site).value;
             let is_root = match *code.kind(site) {
                 Kind::Get(local) | Kind::Set(local) | Kind::Tee(local) => {
-                    value.into_iter().for_each(|value| needs.values[graph.resolve(value).index()].holder = Some(local));
+                    if let Some(value) = value.filter(|&value| moved(graph, value).is_none()) {
+                        needs.values[graph.resolve(value).index()].holder = Some(local);
+                    }
                     false
                 }
                 Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_) => {
@@ -94,8 +102,14 @@ impl<'a> Needs<'a> {
     /// What the instruction at `site` has been replaced by.
     pub fn replacement(&self, site: Site) -> Option<Value> {
         let Function { code, wiring, graph, .. } = self.function;
-        let computes = matches!(code.kind(site), Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_));
-        Some(graph.resolve(graph[wiring.wire(site).value.filter(|_| computes)?].replacement?))
+        let value = wiring.wire(site).value?;
+        match code.kind(site) {
+            Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_) => {
+                Some(graph.resolve(graph[value].replacement?))
+            }
+            Kind::Get(_) => moved(graph, value),
+            _ => None,
+        }
     }
 
     pub fn route(&self, value: Value, site: Site) -> Route {

@@ -144,6 +144,10 @@ impl Graph {
         (0..self.nodes.len()).map(Value::new)
     }
 
+    pub fn values_from(&self, first: Value) -> impl Iterator<Item = Value> + use<> {
+        (first.index()..self.nodes.len()).map(Value::new)
+    }
+
     /// Forgets `first` and all later nodes.
     pub fn truncate(&mut self, first: Value) {
         self.nodes.truncate(first.index());

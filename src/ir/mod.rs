@@ -17,7 +17,7 @@ pub use code::{Code, Instr, Local, Site};
 pub use graph::{Graph, Node, NodeKind, Value};
 pub use memory::{Address, Load, LoadKind, Store, StoreKind};
 pub use op::{Conversion, Float, Int, Logic, Mask, Op, Relation, Shift};
-pub use shape::{Half, Lane, Shape, Sign, Ty, low_bits};
+pub use shape::{Half, Lane, Shape, Sign, Ty, low_bits, set_bits};
 
 /// Declares an index type, and lets a `Vec` be indexed by it through `index()`.
 macro_rules! index_type {

@@ -43,6 +43,15 @@ pub const fn low_bits(count: u32) -> u128 {
     if count >= 128 { !0 } else { (1 << count) - 1 }
 }
 
+/// The positions of the bits that are set, lowest first.
+pub fn set_bits(mut bits: u128) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Lane {
     I8,
@@ -88,6 +97,11 @@ impl Lane {
             Lane::I32 | Lane::F32 => 4,
             Lane::I64 | Lane::F64 => 2,
         }
+    }
+
+    /// Splits a byte's position into its lane's index and its place in that lane.
+    pub const fn split(self, byte: usize) -> (usize, usize) {
+        (byte >> self.bytes().trailing_zeros(), byte & (self.bytes() - 1))
     }
 
     pub const fn is_float(self) -> bool {

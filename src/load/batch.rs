@@ -8,15 +8,15 @@ use super::flatten::flatten;
 use super::module::{Body, Module};
 use crate::ir::Code;
 
-const BATCH_BYTES: usize = 256 << 10;
-/// Every batch pays for a stub of every function, so more functions call for larger batches.
-const BATCH_BYTES_PER_STUB: usize = 48;
+/// Every batch pays for a stub of every function, so a larger module has larger batches.
+const BATCH_BYTES: usize = 96 << 10;
+const MOST_BATCHES: usize = 24;
 /// No locals; `unreachable`; `end`.
 const STUB: [u8; 3] = [0x00, 0x00, 0x0b];
 
 /// Splits `bodies` into runs that are each worth one load.
 pub fn batches<'a, 'b>(module: &Module, bodies: &'b [&'b Body<'a>]) -> Vec<&'b [&'b Body<'a>]> {
-    let limit = BATCH_BYTES.max(BATCH_BYTES_PER_STUB * module.bodies.len());
+    let limit = BATCH_BYTES.max(module.bodies.iter().map(|body| body.whole.len()).sum::<usize>() / MOST_BATCHES);
     let mut filled = 0;
     let is_last = |body: &&Body| {
         filled += body.whole.len();

@@ -3,36 +3,42 @@
 use std::cmp::Reverse;
 
 use super::Job;
-use crate::ir::Code;
+use super::function::Rewritten;
 use crate::load::Body;
 use crate::rewrite::loops::{has_guard, promising_instructions};
 
 /// A module may grow by this share of its size, and these bytes more.
 const GROWTH_DIVISOR: usize = 200;
 const GROWTH_BYTES: usize = 256;
-/// A small module may double if it is a set of kernels: one with an instruction in a narrow vector
-/// loop for every so many bytes. It has no other code to make up for the copies.
-const KERNEL_SET_DENSITY: usize = 32;
-const LARGEST_KERNEL_SET: usize = 256 << 10;
+/// A small set of kernels has no other code to make up for the copies. It is a module of at most the
+/// first number of bytes, with an instruction in a promising loop for every second number of them.
+const KERNEL_SETS: [(usize, usize); 2] = [(64 << 10, 48), (256 << 10, 16)];
+/// Such a module may grow by its own size, and these bytes more.
+const KERNEL_SET_BYTES: usize = 4096;
 /// How many instructions of functions are examined: these many, and one for every so many bytes.
 const EXAMINED_FOR_FREE: usize = 100_000;
 const BYTES_PER_EXAMINED: usize = 200;
 
 /// What a quick look says of a function's loops.
-#[derive(Clone, Copy, Default)]
-pub struct Prospect {
-    promising: usize,
-    instructions: usize,
-    is_guarded: bool,
+pub enum Prospect {
+    None,
+    /// It has a widened loop already.
+    Guarded,
+    /// So many of its instructions are in loops that may be worth widening.
+    Promising(usize, Box<Rewritten>),
 }
 
 impl Prospect {
-    pub fn of(code: &Code) -> Prospect {
-        Prospect {
-            promising: promising_instructions(code),
-            instructions: code.instrs.len(),
-            is_guarded: has_guard(code),
+    pub fn of(rewritten: Rewritten) -> Prospect {
+        match promising_instructions(&rewritten.code) {
+            _ if has_guard(&rewritten.code) => Prospect::Guarded,
+            0 => Prospect::None,
+            instructions => Prospect::Promising(instructions, Box::new(rewritten)),
         }
+    }
+
+    fn promise(&self) -> Option<(usize, &Rewritten)> {
+        if let Prospect::Promising(instructions, rewritten) = self { Some((*instructions, rewritten)) } else { None }
     }
 }
 
@@ -44,21 +50,28 @@ fn essential_size(job: &Job) -> usize {
 /// By how many bytes the bodies may grow in all.
 pub fn allowance(job: &Job, prospects: &[(&Body, Prospect)]) -> usize {
     let size = essential_size(job);
-    let promising: usize = prospects.iter().map(|(_, prospect)| prospect.promising).sum();
-    let is_kernel_set = size <= LARGEST_KERNEL_SET && promising * KERNEL_SET_DENSITY >= size;
-    job.max_growth.unwrap_or(GROWTH_BYTES + if is_kernel_set { size } else { size / GROWTH_DIVISOR })
+    let promising: usize = prospects.iter().filter_map(|(_, prospect)| Some(prospect.promise()?.0)).sum();
+    let is_kernel_set = KERNEL_SETS.iter().any(|&(largest, density)| size <= largest && size <= promising * density);
+    job.max_growth.unwrap_or(if is_kernel_set { size + KERNEL_SET_BYTES } else { size / GROWTH_DIVISOR + GROWTH_BYTES })
 }
 
 /// The functions to examine, first those that consist the most of promising loops.
-pub fn shortlist<'a>(job: &Job, prospects: &[(&'a Body<'a>, Prospect)], grown: isize) -> Vec<&'a Body<'a>> {
+pub fn shortlist<'a>(
+    job: &Job,
+    prospects: &'a [(&'a Body<'a>, Prospect)],
+    grown: isize,
+) -> Vec<(&'a Body<'a>, &'a Rewritten)> {
     // A module with a guard has had its allowance.
-    if prospects.iter().any(|(_, prospect)| prospect.is_guarded) {
+    if prospects.iter().any(|(_, prospect)| matches!(prospect, Prospect::Guarded)) {
         return Vec::new();
     }
-    let mut ranked: Vec<_> = prospects.iter().filter(|(_, prospect)| prospect.promising > 0).collect();
-    ranked.sort_by_key(|(_, prospect)| Reverse(prospect.promising * 1024 / prospect.instructions));
+    let mut ranked: Vec<_> =
+        prospects.iter().filter_map(|(body, prospect)| Some((*body, prospect.promise()?))).collect();
+    ranked.sort_by_key(|&(_, (promising, rewritten))| Reverse(promising * 1024 / rewritten.code.instrs.len()));
     let size = essential_size(job).saturating_add_signed(grown);
     let mut effort = (EXAMINED_FOR_FREE + size / BYTES_PER_EXAMINED).max(job.max_growth.unwrap_or(0));
-    ranked.retain(|(_, prospect)| effort.checked_sub(prospect.instructions).map(|left| effort = left).is_some());
-    ranked.into_iter().map(|&(body, _)| body).collect()
+    let is_affordable = |(_, rewritten): &(&Body, &Rewritten)| {
+        effort.checked_sub(rewritten.code.instrs.len()).map(|left| effort = left).is_some()
+    };
+    ranked.into_iter().map(|(body, (_, rewritten))| (body, rewritten)).filter(is_affordable).collect()
 }

@@ -18,6 +18,8 @@ const MOST_BODY_BYTES: usize = 7_654_321;
 
 pub struct Rewritten {
     pub code: Code,
+    /// How many of its locals the input has.
+    pub declared_locals: usize,
     pub changed_locals: BTreeSet<Local>,
     pub report: FunctionReport,
 }
@@ -31,11 +33,14 @@ pub struct Improved {
 
 /// Applies the rules. If none gains, the report lists no rewrite and the code is the same.
 pub fn apply_rules(code: Code, settings: &Settings) -> Result<Rewritten, Skip> {
-    let mut function = lift(&code)?;
+    let (declared_locals, mut function) = (code.locals.len(), lift(&code)?);
     let tally = rewrite(&mut function, settings)?;
     let (graph, layout) = (&function.graph, &function.layout);
-    let cost_after: Cost =
-        graph.values().filter(|&value| graph[value].uses > 0).map(|value| placed_cost(graph, layout, value)).sum();
+    let cost_after: Cost = graph
+        .values()
+        .filter(|&value| !tally.rewrites.is_empty() && graph[value].uses > 0)
+        .map(|value| placed_cost(graph, layout, value))
+        .sum();
     let report = FunctionReport {
         index: settings.function,
         rewrites: tally.rewrites,
@@ -47,25 +52,21 @@ pub fn apply_rules(code: Code, settings: &Settings) -> Result<Rewritten, Skip> {
         Freedom::Full => emit::schedule(&function),
         Freedom::MasksOnly => emit::patch_in_place(&function),
     };
-    Ok(Rewritten { code, changed_locals, report })
+    Ok(Rewritten { code, declared_locals, changed_locals, report })
 }
 
 /// Encodes and validates, unless nothing changed. The outer error is a fault of ours.
-pub fn finish(
-    job: &Job,
-    body: &Body,
-    declared_locals: usize,
-    rewritten: Rewritten,
-) -> Result<Option<Result<Improved, Skip>>> {
-    let Rewritten { code, changed_locals, report } = rewritten;
+pub fn finish(job: &Job, body: &Body, rewritten: &Rewritten) -> Result<Option<Result<Improved, Skip>>> {
+    let Rewritten { code, declared_locals, changed_locals, report } = rewritten;
     if report.rewrites.is_empty() {
         return Ok(None);
     }
-    let encoded = emit::encode(&code, body, declared_locals, job.tracks_offsets)?;
+    let encoded = emit::encode(code, body, *declared_locals, job.tracks_offsets)?;
     if code.locals.len() > MOST_LOCALS || encoded.bytes.len() > MOST_BODY_BYTES {
         return Ok(Some(Err(Skip::TooLarge)));
     }
     body.validate_replacement(&encoded.bytes)
         .with_context(|| format!("internal error: the rewritten function {} is invalid", body.index().0))?;
-    Ok((encoded.bytes != body.bytes()).then_some(Ok(Improved { body: encoded, changed_locals, report })))
+    Ok((encoded.bytes != body.bytes())
+        .then(|| Ok(Improved { body: encoded, changed_locals: changed_locals.clone(), report: report.clone() })))
 }

@@ -18,6 +18,10 @@ use crate::rewrite::{Freedom, Settings};
 use allowance::Prospect;
 use function::{apply_rules, finish};
 
+/// Widening stops once the allowance is spent, which is checked after every so many functions.
+const FUNCTIONS_AT_ONCE: usize = 32;
+const SMALLEST_COPY: usize = 160;
+
 pub struct Job<'a> {
     pub module: &'a Module<'a>,
     /// For every function; `function` is filled in for each.
@@ -36,14 +40,13 @@ pub fn run(job: &Job) -> Result<Outcomes> {
     let bodies: Vec<_> =
         job.module.bodies.iter().filter(|body| body.has_simd && (job.is_chosen)(body.index())).collect();
     let results = for_each_function(job, &bodies, |body, code| {
-        let settings = Settings { function: body.index(), ..job.settings };
-        match code.and_then(|code| Ok((code.locals.len(), apply_rules(code, &settings)?))) {
-            Ok((locals, rewritten)) => Ok((Prospect::of(&rewritten.code), finish(job, body, locals, rewritten)?)),
-            Err(skip) => Ok((Prospect::default(), Some(Err(skip)))),
+        match code.and_then(|code| apply_rules(code, &Settings { function: body.index(), ..job.settings })) {
+            Ok(rewritten) => Ok((finish(job, body, &rewritten)?, Prospect::of(rewritten))),
+            Err(skip) => Ok((Some(Err(skip)), Prospect::None)),
         }
     })?;
     let (mut outcomes, mut prospects) = (Outcomes::new(), Vec::new());
-    for (body, (prospect, outcome)) in bodies.into_iter().zip(results) {
+    for (body, (outcome, prospect)) in bodies.into_iter().zip(results) {
         outcomes.extend(outcome.map(|outcome| (body.index(), outcome)));
         prospects.push((body, prospect));
     }
@@ -59,56 +62,52 @@ fn growth(body: &Body, outcome: Option<&Result<Improved, Skip>>) -> isize {
     (new.bytes.len() + new.bytes.len().ilog2() as usize / 7 + 1) as isize - body.whole.len() as isize
 }
 
-fn widen_loops<'a>(job: &Job, prospects: &[(&'a Body<'a>, Prospect)], outcomes: &mut Outcomes) -> Result<()> {
+fn widen_loops(job: &Job, prospects: &[(&Body, Prospect)], outcomes: &mut Outcomes) -> Result<()> {
     let mut grown: isize = prospects.iter().map(|(body, _)| growth(body, outcomes.get(&body.index()))).sum();
-    let (allowance, ranked) = (allowance::allowance(job, prospects), allowance::shortlist(job, prospects, grown));
-    let attempt = |bodies: &[&Body], observer| {
-        for_each_function(job, bodies, |body, code| {
-            // Code takes too much memory to be kept from the first pass, so that is done again.
-            let settings = Settings { function: body.index(), observer: None, ..job.settings };
-            let Ok((locals, before)) = code.and_then(|code| Ok((code.locals.len(), apply_rules(code, &settings)?)))
-            else {
-                return Ok(None);
-            };
-            let widened = widening::widen(before, &Settings { observer, ..settings }).ok().flatten();
-            Ok(widened.map(|widened| finish(job, body, locals, widened)).transpose()?.flatten().filter(Result::is_ok))
-        })
+    let allowance = allowance::allowance(job, prospects);
+    let widened = |body: &Body, before, observer| {
+        widening::widen(before, &Settings { function: body.index(), observer, ..job.settings }).ok().flatten()
     };
-    let mut bodies = ranked.clone();
-    bodies.sort_by_key(|body| body.index());
-    let mut offers: BTreeMap<_, _> = bodies.iter().map(|body| body.index()).zip(attempt(&bodies, None)?).collect();
-    for body in ranked {
-        let Some(offer) = offers.get_mut(&body.index()).and_then(Option::take) else {
-            offers.remove(&body.index());
-            continue;
-        };
-        let total = grown + growth(body, Some(&offer)) - growth(body, outcomes.get(&body.index()));
-        if usize::try_from(total).is_ok_and(|total| total > allowance) {
-            offers.remove(&body.index());
-        } else {
-            outcomes.insert(body.index(), offer);
-            grown = total;
+    for group in allowance::shortlist(job, prospects, grown).chunks(FUNCTIONS_AT_ONCE) {
+        if allowance.saturating_add_signed(-grown) < SMALLEST_COPY {
+            break;
         }
-    }
-    // An observer is to see only the functions that were taken.
-    if job.settings.observer.is_some() {
-        bodies.retain(|body| offers.contains_key(&body.index()));
-        attempt(&bodies, job.settings.observer)?;
+        let offers = group
+            .par_iter()
+            .with_max_len(1)
+            .map(|&(body, before)| widened(body, before, None).map_or(Ok(None), |after| finish(job, body, &after)));
+        for (&(body, before), offer) in group.iter().zip(offers.collect::<Result<Vec<_>>>()?) {
+            let total = grown + growth(body, offer.as_ref()) - growth(body, outcomes.get(&body.index()));
+            if let Some(offer @ Ok(_)) = offer
+                && usize::try_from(total).unwrap_or(0) <= allowance
+            {
+                outcomes.insert(body.index(), offer);
+                grown = total;
+                // An observer sees only the functions that are taken.
+                job.settings.observer.and_then(|observer| widened(body, before, Some(observer)));
+            }
+        }
     }
     Ok(())
 }
 
-/// Loads `bodies`, which are in the module's order, in batches, and works on them in parallel.
+/// Works on `bodies`, which are in the module's order, in parallel, while their next batch loads.
 fn for_each_function<T: Send>(
     job: &Job,
     bodies: &[&Body],
     work: impl Fn(&Body, Result<Code, Skip>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let run_batch = |batch: &[&Body]| {
-        let loaded = load::load(job.module, batch).ok();
-        let code_of = |body| loaded.as_ref().and_then(|code_of| code_of(body).ok()).ok_or(Skip::Unsupported);
-        batch.par_iter().map(|body| work(body, code_of(body))).collect::<Result<Vec<_>>>()
-    };
-    let batches = load::batches(job.module, bodies).into_par_iter().map(run_batch).collect::<Result<Vec<_>>>()?;
-    Ok(batches.into_iter().flatten().collect())
+    let mut batches = load::batches(job.module, bodies).into_iter();
+    let mut load_next = || batches.next().map(|batch| (batch, load::load(job.module, batch).ok()));
+    let (mut results, mut next, work) = (Vec::new(), load_next(), &work);
+    while let Some((batch, loaded)) = next {
+        let run_batch = move || {
+            let code_of = |body| loaded.as_ref().and_then(|code_of| code_of(body).ok()).ok_or(Skip::Unsupported);
+            batch.par_iter().with_max_len(1).map(|body| work(body, code_of(body))).collect::<Result<Vec<_>>>()
+        };
+        let done;
+        (next, done) = rayon::join(&mut load_next, run_batch);
+        results.extend(done?);
+    }
+    Ok(results)
 }

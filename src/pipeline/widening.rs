@@ -16,8 +16,11 @@ use crate::rewrite::{Settings, rewrite};
 
 /// The branch, and the check for interrupts.
 const TRIP_OVERHEAD: u8 = 2;
-/// A copy must save a third of the time to be worth its size and its guard.
-const WORTHWHILE: (i64, i64) = (2, 3);
+/// A copy must save a fifth of the time to be worth its size and its guard.
+const WORTHWHILE: (i64, i64) = (4, 5);
+/// A pass of fewer instructions is repeated, up to so many times.
+const LONG_PASS: u8 = 64;
+const MOST_REPEATS: i64 = 4;
 
 struct Widened {
     counted: CountedLoop,
@@ -28,7 +31,7 @@ struct Widened {
 }
 
 /// `before` with its loops widened, if any is worth it.
-pub fn widen(before: Rewritten, settings: &Settings) -> Result<Option<Rewritten>, Skip> {
+pub fn widen(before: &Rewritten, settings: &Settings) -> Result<Option<Rewritten>, Skip> {
     let function = lift(&before.code)?;
     let loops: Vec<_> = CountedLoop::all(&function)
         .into_iter()
@@ -41,14 +44,14 @@ pub fn widen(before: Rewritten, settings: &Settings) -> Result<Option<Rewritten>
         splice(&before.code, loops.iter().map(|widened| (&widened.counted, &widened.unrolled, &widened.code)));
     let mut whole = lift(&spliced)?;
     rewrite(&mut whole, settings)?;
-    let (scheduled, mut report) = (schedule(&whole), before.report);
+    let (scheduled, mut report) = (schedule(&whole), before.report.clone());
     report.rewrites.insert(WIDEN_LOOP, loops.len() as u32);
     let mut changed_locals = &before.changed_locals | &scheduled.changed_locals;
     for Widened { counted, saving, .. } in &loops {
         report.cost_after += -Frequency::at(&function.layout, Site::new(counted.body.start)).of(*saving);
         changed_locals.extend(assigned_locals(&before.code, counted));
     }
-    Ok(Some(Rewritten { code: scheduled.code, changed_locals, report }))
+    Ok(Some(Rewritten { code: scheduled.code, changed_locals, report, ..*before }))
 }
 
 fn assigned_locals(code: &Code, counted: &CountedLoop) -> BTreeSet<Local> {
@@ -56,25 +59,46 @@ fn assigned_locals(code: &Code, counted: &CountedLoop) -> BTreeSet<Local> {
     kinds.filter_map(|kind| if let Kind::Set(local) | Kind::Tee(local) = kind { Some(local) } else { None }).collect()
 }
 
+/// A copy of a loop after the rules, and the cost of one pass through it.
+struct Draft {
+    unrolled: Unrolled,
+    code: Code,
+    cost: Cost,
+}
+
+impl Draft {
+    fn of(original: &Code, counted: &CountedLoop, times: usize, settings: &Settings) -> Option<Draft> {
+        let unrolled = Unrolled::of(original, counted, times)?;
+        let mut copy = lift(&unrolled.code).ok()?;
+        let guarded = unrolled.guarantees(&copy);
+        rewrite(&mut copy, &Settings { guarded: Some(&guarded), ..*settings }).ok()?;
+        let cost = trip_cost(
+            &copy.graph,
+            copy.graph.values().filter(|&value| copy.layout.loop_at(copy.graph[value].site).is_some()),
+        );
+        Some(Draft { code: schedule(&copy).code, cost, unrolled })
+    }
+}
+
 fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) -> Option<Widened> {
-    let unrolled = Unrolled::of(function.code, &counted)?;
-    let mut copy = lift(&unrolled.code).ok()?;
-    let guarded = unrolled.guarantees(&copy);
-    rewrite(&mut copy, &Settings { guarded: Some(&guarded), ..*settings }).ok()?;
-    let values = counted.body.clone().filter(|&index| {
+    let computes = |&index: &usize| {
         matches!(function.code.instrs[index].kind, Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_))
-    });
-    let old = trip_cost(&function.graph, values.filter_map(|index| function.wiring.wires[index].value))
-        .repeated(unrolled.trips as i32);
-    let new = trip_cost(
-        &copy.graph,
-        copy.graph.values().filter(|&value| copy.layout.loop_at(copy.graph[value].site).is_some()),
+    };
+    let trip = trip_cost(
+        &function.graph,
+        counted.body.clone().filter(computes).filter_map(|index| function.wiring.wires[index].value),
     );
     let profile = &settings.profile;
+    let mut copy = Draft::of(function.code, &counted, 1, settings)?;
+    let times = (profile.time(&Cost::new([LONG_PASS; Target::COUNT], 0)) / profile.time(&copy.cost)).min(MOST_REPEATS);
+    if times > 1 {
+        copy = Draft::of(function.code, &counted, times as usize, settings)?;
+    }
+    let Draft { unrolled, code, cost } = copy;
+    let (trips, old) = (unrolled.trips as i32, trip.repeated(unrolled.trips as i32));
     let pays =
-        profile.time(&new) * WORTHWHILE.1 <= profile.time(&old) * WORTHWHILE.0 && profile.never_loses(&(new - old));
-    let code = pays.then(|| schedule(&copy).code)?;
-    Some(Widened { saving: (old - new).shared_by(unrolled.trips as i32), counted, unrolled, code })
+        profile.time(&cost) * WORTHWHILE.1 <= profile.time(&old) * WORTHWHILE.0 && profile.never_loses(&(cost - old));
+    pays.then(|| Widened { saving: (old - cost).shared_by(trips), counted, unrolled, code })
 }
 
 fn trip_cost(graph: &Graph, values: impl Iterator<Item = Value>) -> Cost {

@@ -186,7 +186,7 @@ impl Cx<'_> {
         }
         let site = self.site_for(expr);
         let on_trial = || {
-            let mut trials = self.graph.values().skip(self.first_trial.index());
+            let mut trials = self.graph.values_from(self.first_trial);
             trials.find(|&value| self.graph[value].kind == NodeKind::Op(op) && self.graph[value].args[..] == *args)
         };
         let found = op.is_simd().then(|| self.computed.get(&(expr, self.layout.place(site).block)).copied()).flatten();

@@ -45,7 +45,8 @@ pub fn gather(cx: &mut Cx, goal: &ByteMap, demanded: u128) -> Option<Value> {
         }
     }
     let mut vector = from_supplies(cx, &rest, demanded, &supplies)?;
-    for (source, lane, index) in inserts {
+    // A later lane may span bytes that an earlier one had set free, so the earlier goes in last.
+    for (source, lane, index) in inserts.into_iter().rev() {
         let (scalar, lane) = fitted(cx, source, lane);
         vector = cx.add(Op::Replace(lane, index as u8), &[vector, scalar]);
     }
@@ -150,18 +151,28 @@ fn problem(cx: &Cx, goal: &ByteMap, demanded: u128, supplies: &[&ByteMap]) -> Op
         non_negative: 0,
     };
     let all = || supplies.iter().flat_map(|bytes| bytes.iter().copied());
-    // A byte is named after the first place that has it, or has its sign.
+    // A byte and its sign are named after one place that has either.
     let plain = |byte| if let Byte::SignOf(value, index) = byte { Byte::Of(value, index) } else { byte };
     let symbol = |byte: Byte| -> Option<Symbol> {
         if byte == Byte::ZERO {
             return Some(Symbol::ZERO);
         }
-        let name = all().position(|have| plain(have) == plain(byte))?;
+        let own_place = |(supply, bytes): (usize, &&ByteMap)| {
+            byte.place().filter(|&(_, index)| plain(bytes[index]) == plain(byte)).map(|(_, index)| 16 * supply + index)
+        };
+        let name = supplies
+            .iter()
+            .enumerate()
+            .find_map(own_place)
+            .or_else(|| all().position(|have| plain(have) == plain(byte)))?;
         Some(if matches!(byte, Byte::SignOf(..)) { Symbol::fill(name) } else { Symbol::byte(name) })
     };
     for (place, byte) in all().enumerate() {
         problem.sources[place / 16][place % 16] = symbol(byte)?;
-        let is_non_negative = byte != Byte::ZERO && cx.tracer().canonical(byte.sign()) == Byte::ZERO;
+        let is_non_negative = match byte {
+            Byte::Of(value, index) => cx.facts(value).zeros.to_le_bytes()[usize::from(index)] >= 0x80,
+            _ => matches!(byte, Byte::Const(1..0x80)),
+        };
         problem.non_negative |= u64::from(is_non_negative) << place;
     }
     let mut wanted: Symbols = problem.goal;

@@ -4,15 +4,9 @@ use std::collections::BTreeMap;
 
 use super::context::{Cx, Expr};
 use crate::analysis::bits::Bit;
-use crate::ir::{Conversion, Int, Lane, Logic, Op, Relation, Shape, Shift, Sign, Site, Ty, Value};
+use crate::ir::{Conversion, Int, Lane, Logic, Op, Relation, Shape, Shift, Sign, Site, Ty, Value, set_bits};
 
 const MOST_STEPS: usize = 400;
-
-fn positions(bits: u128) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)))
-        .take_while(|&bits| bits != 0)
-        .map(u128::trailing_zeros)
-}
 
 fn scalar(cx: &mut Cx, op: Op, value: Value, number: u64) -> Value {
     let number = cx.scalar(op.operand(1), number);
@@ -39,7 +33,7 @@ pub fn bitmask(cx: &mut Cx, root: Expr) -> Option<Value> {
         return None;
     }
     let mut sources: BTreeMap<Value, Vec<(u32, u32)>> = BTreeMap::new();
-    for to in positions(open) {
+    for to in set_bits(open) {
         let Bit::Of { value, position, is_inverted: false } = cx.tracer().bit(cx.root, to) else { return None };
         sources.entry(cx.graph[value].is_vector().then_some(value)?).or_default().push((to, position));
     }
@@ -80,7 +74,7 @@ fn lane_bits(cx: &mut Cx, vector: Value, lane: Lane, bits: &[(u32, u32)], ty: Ty
 pub fn any_or_all(cx: &mut Cx, root: Expr) -> Option<Value> {
     let ty = Some(root.op.result()).filter(|ty| matches!(ty, Ty::I32 | Ty::I64))?;
     let differs_from = |cx: &Cx, value: Value, number: u128| -> Option<Vec<Bit>> {
-        let bits = positions(cx.graph[value].ty?.all_bits());
+        let bits = set_bits(cx.graph[value].ty?.all_bits());
         Some(bits.map(|position| cx.tracer().bit(value, position).inverted_if(number >> position & 1 == 1)).collect())
     };
     let (bits, is_negated) = match root.op {
@@ -97,8 +91,8 @@ pub fn any_or_all(cx: &mut Cx, root: Expr) -> Option<Value> {
 /// The root, if all that is open in it is copies of one bit.
 fn of_one_bit(cx: &mut Cx, ty: Ty) -> Option<Value> {
     let (open, facts) = (open_bits(cx), *cx.facts(cx.root));
-    let lowest = positions(open).next().filter(|_| facts.ones & cx.demanded == 0)?;
-    positions(open).all(|position| facts.run_start(position) <= lowest).then_some(())?;
+    let lowest = set_bits(open).next().filter(|_| facts.ones & cx.demanded == 0)?;
+    set_bits(open).all(|position| facts.run_start(position) <= lowest).then_some(())?;
     let bit = cx.tracer().bit(cx.root, lowest);
     let truth = any(cx, vec![bit], false).or_else(|| any(cx, vec![bit.inverted_if(true)], true))?;
     let (truth, shape) = (widened(cx, truth, ty), Shape::Scalar(ty.lane()?));
@@ -142,7 +136,7 @@ fn any(cx: &mut Cx, bits: Vec<Bit>, is_negated: bool) -> Option<Value> {
             }
         }
         let Some(((_, value, is_inverted), chosen)) = open.pop_last() else { break };
-        let parts = positions(chosen).map(|position| alternatives(cx, Bit::Of { value, position, is_inverted }));
+        let parts = set_bits(chosen).map(|position| alternatives(cx, Bit::Of { value, position, is_inverted }));
         match parts.collect::<Option<Vec<_>>>().filter(|_| !spans_vector(cx, value, chosen)) {
             Some(parts) => found.extend(parts.into_iter().flatten()),
             None => tested.push((cx.graph[value].is_vector().then_some(value)?, is_inverted, chosen)),
@@ -182,7 +176,7 @@ fn spans_vector(cx: &Cx, value: Value, chosen: u128) -> bool {
 /// A vector that is zero unless one of the `chosen` bits of `value` is set, or clear if inverted.
 fn selection(cx: &mut Cx, value: Value, is_inverted: bool, chosen: u128) -> Value {
     let facts = cx.facts(value);
-    let is_implied = positions(!facts.zeros).all(|position| chosen >> facts.run_start(position) & 1 == 1);
+    let is_implied = set_bits(!facts.zeros).all(|position| chosen >> facts.run_start(position) & 1 == 1);
     let mask = cx.vector(chosen);
     match is_inverted {
         true => cx.add(Op::AND_NOT, &[mask, value]),

@@ -12,7 +12,8 @@ use crate::ir::{Graph, NodeKind, Value, table};
 #[derive(Default)]
 pub struct Ledger {
     /// Each node whose uses changed, with its uses and its pin before that.
-    pub changed: Vec<(Value, u32, bool)>,
+    changed: Vec<(Value, u32, bool)>,
+    released: Vec<Value>,
     pending: Vec<Value>,
     new_loads: Vec<Access>,
 }
@@ -46,18 +47,27 @@ impl Ledger {
         new: Value,
     ) -> Option<Cost> {
         self.changed.clear();
+        self.released.clear();
         self.pending.clear();
         self.new_loads.clear();
         if old == new || graph[old].ty != graph[new].ty {
             return None;
         }
         let is_store = matches!(graph[old].kind, NodeKind::Store(_));
-        let mut delta = self.acquire(graph, layout, settings, sums, old, new)?;
+        let gained = self.acquire(graph, layout, settings, sums, old, new)?;
         let (readers, stays_pinned) = (graph[old].readers(), graph[new].pinned || is_store);
         self.set(graph, new, graph[new].uses + readers + u32::from(is_store) - 1, stays_pinned);
-        self.set(graph, old, u32::from(graph[old].pinned && !is_store) + 1, graph[old].pinned && !is_store);
-        delta += -self.release(graph, layout, sums, old);
-        (graph[old].uses == 0).then_some(delta)
+        if graph[old].pinned && !is_store && !self.is_covered(graph, sums, old) {
+            return None;
+        }
+        self.set(graph, old, 0, false);
+        Some(gained - self.release(graph, layout, sums, old, new))
+    }
+
+    /// A load is kept for its trap alone, unless the new loads trap whenever it would.
+    fn is_covered(&self, graph: &Graph, sums: &mut Sums, load: Value) -> bool {
+        !self.new_loads.is_empty()
+            && Access::of(graph, sums, load).is_some_and(|access| access.is_covered_by(&self.new_loads))
     }
 
     fn set(&mut self, graph: &mut Graph, value: Value, uses: u32, pinned: bool) {
@@ -108,18 +118,15 @@ impl Ledger {
         Some(cost)
     }
 
-    fn release(&mut self, graph: &mut Graph, layout: &Layout, sums: &mut Sums, old: Value) -> Cost {
-        let mut saved = Cost::default();
-        self.pending.push(old);
+    fn release(&mut self, graph: &mut Graph, layout: &Layout, sums: &mut Sums, old: Value, new: Value) -> Cost {
+        let mut saved = placed_cost(graph, layout, old);
+        self.pending.extend(&graph[old].args);
         while let Some(value) = self.pending.pop() {
-            let value = graph.resolve(value);
+            // Round a loop, what dies may be a reader of `old`, and so now of `new`.
+            let value = Some(graph.resolve(value)).filter(|&value| value != old).unwrap_or(new);
             self.set(graph, value, graph[value].uses - 1, graph[value].pinned);
-            // A load is kept for its trap alone, unless the new loads trap whenever it would.
-            if graph[value].uses == 1
-                && graph[value].pinned
-                && !self.new_loads.is_empty()
-                && Access::of(graph, sums, value).is_some_and(|access| access.is_covered_by(&self.new_loads))
-            {
+            self.released.push(value);
+            if graph[value].uses == 1 && graph[value].pinned && self.is_covered(graph, sums, value) {
                 self.set(graph, value, 0, false);
             }
             if graph[value].uses == 0 {
@@ -128,5 +135,15 @@ impl Ledger {
             }
         }
         saved
+    }
+
+    /// The nodes that lost a reader in the last replacement, and keep another that they had before.
+    pub fn relieved(&mut self) -> impl Iterator<Item = Value> {
+        self.released.sort_unstable();
+        self.changed.sort_by_key(|change| change.0);
+        self.released.chunk_by(|a, b| a == b).filter_map(|releases| {
+            let (value, uses, pinned) = self.changed[self.changed.partition_point(|change| change.0 < releases[0])];
+            (uses as usize > releases.len() + usize::from(pinned)).then_some(value)
+        })
     }
 }

@@ -99,8 +99,13 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
             kinds.clone().find(|&kind| in_place(kind, window.start)).or_else(|| kinds.next())
         })
         .collect::<Option<_>>()?;
-    let is_as_it_was = group.len() == 1 && kinds[..] == [load_of(cx, anchor)?.kind];
-    if windows.len() > group.len() || windows.len() == group.len() && (group.len() > 1 || is_as_it_was) {
+    // One load is only exchanged for another kind that reads no less, so that it does not stay as well.
+    let is_exchange = group.len() == 1
+        && windows.len() == 1
+        && kinds[0] != load_of(cx, anchor)?.kind
+        && cx.is_private(anchor.load)
+        && (readable.is_some() || windows[0].end >= anchor.bytes.end);
+    if windows.len() >= group.len() && !is_exchange {
         return None;
     }
     for (window, kind) in windows.iter().zip(kinds) {
@@ -120,7 +125,7 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
 
 /// The load, or the same one if this trial has it already.
 fn add_load(cx: &mut Cx, load: Load, pointer: Value) -> Value {
-    let mut trials = cx.graph.values().skip(cx.first_trial.index());
+    let mut trials = cx.graph.values_from(cx.first_trial);
     let found =
         trials.find(|&value| cx.graph[value].kind == NodeKind::Load(load) && cx.graph[value].args[..] == [pointer]);
     found.unwrap_or_else(|| cx.add_node(NodeKind::Load(load), &[pointer], cx.site()))

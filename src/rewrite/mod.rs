@@ -4,6 +4,7 @@ mod accesses;
 mod arithmetic;
 mod context;
 mod floats;
+mod folds;
 mod gather;
 mod identities;
 mod lane_tests;

@@ -4,10 +4,10 @@
 use smallvec::SmallVec;
 
 use super::context::Cx;
+use super::folds::fold_halves;
 use super::gather::gather;
-use super::shuffles::single_shuffle;
 use super::vectorize::by_each_policy;
-use super::vectorize::lanes::{Element, Operation, Part, result_lane};
+use super::vectorize::lanes::{Part, result_lane, scalar_extreme};
 use super::vectorize::packer::{Packer, bitwise};
 use crate::analysis::bytes::demanded_bytes;
 use crate::analysis::{Byte, Known};
@@ -22,12 +22,12 @@ enum Fold {
 }
 
 impl Fold {
-    fn of(cx: &Cx, node: Value, byte: usize) -> Option<Fold> {
+    fn of(cx: &Cx, node: Value) -> Option<Fold> {
         match bitwise(cx, node) {
             Some(Op::Logic(kind, _)) => (kind != Logic::AndNot).then_some(Fold::Logic(kind)),
-            _ if matches!(cx.graph[node].op()?, Op::Shift(..) | Op::ExtMul(..)) => None,
-            _ => match Operation::of(cx, Element { node, index: byte / result_lane(cx, node)?.bytes() })?.int_kind()? {
-                kind @ (Int::Add | Int::Mul | Int::Min(_) | Int::Max(_)) => Some(Fold::Int(kind)),
+            _ => match cx.graph[node].op()? {
+                Op::Int(kind @ (Int::Add | Int::Mul | Int::Min(_) | Int::Max(_)), _) => Some(Fold::Int(kind)),
+                Op::Select(_) => scalar_extreme(cx, node).map(|(kind, _)| Fold::Int(kind)),
                 _ => None,
             },
         }
@@ -63,11 +63,13 @@ struct Reduction {
 /// fold(lanes of x) = the cheapest ladder
 pub fn ladder(cx: &mut Cx) -> Option<Value> {
     let (root, ty) = (cx.root, cx.graph[cx.root].ty?);
-    let own = Fold::of(cx, root, 0);
-    let is_last = own.is_some()
-        && cx.sole_reader(root).is_none_or(|reader| Fold::of(cx, reader, 0) != own && !is_extract(cx, reader));
-    let is_one_lane = ty != Ty::V128 || cx.demanded >> 64 == 0;
-    if !(is_last && is_one_lane || is_extract(cx, root)) || ty.lane().is_some_and(Lane::is_float) {
+    let is_one_lane = ty != Ty::V128 || cx.demanded >> result_lane(cx, root).map_or(32, Lane::bits) == 0;
+    let own = (is_one_lane && !ty.lane().is_some_and(Lane::is_float)).then(|| Fold::of(cx, root))?;
+    let is_last = || {
+        own.is_some()
+            && cx.sole_reader(root).is_none_or(|reader| Fold::of(cx, reader) != own && !is_extract(cx, reader))
+    };
+    if !(is_extract(cx, root) || is_last()) {
         return None;
     }
     let goal = demanded_bytes(root, cx.demanded).map(|byte| cx.origin(byte));
@@ -112,7 +114,7 @@ fn as_scalar(cx: &mut Cx, source: Value, bytes: &[Byte], lane: Lane, ty: Ty) -> 
 impl Reduction {
     /// The reduction that gives `needed` bytes of `top`, from `start`.
     fn of(cx: &Cx, top: Value, start: usize, needed: usize) -> Option<Reduction> {
-        let fold = Fold::of(cx, top, start)?;
+        let fold = Fold::of(cx, top)?;
         let own = result_lane(cx, top)
             .filter(|own| cx.graph[top].is_vector() || fold.order().is_some() && own.bytes() >= needed);
         let lane = own.or(Lane::of_bytes(needed.next_power_of_two())).filter(|lane| lane.bytes() >= needed)?;
@@ -149,12 +151,22 @@ impl Reduction {
                 reduction.open(cx, node);
             }
         }
-        (reduction.terms.len() > 1).then_some(reduction)
+        let vector_of = |term: &Term| {
+            reduction.part(term).root_byte(cx).map(|(node, _)| node).filter(|&node| cx.graph[node].is_vector())
+        };
+        let vectors: SmallVec<[Value; 16]> = reduction.terms.iter().filter_map(vector_of).collect();
+        let crosses_lanes = (1..vectors.len()).any(|index| vectors[..index].contains(&vectors[index]));
+        crosses_lanes.then_some(reduction)
+    }
+
+    fn part(&self, term: &Term) -> Part {
+        let bytes = std::array::from_fn(|within| term.get(within).copied().unwrap_or(Byte::Free));
+        Part { bytes, known: Known::nothing(self.lane), element: None }
     }
 
     /// The node and its byte at which `term` is a result of the same fold.
     fn folded_at(&self, cx: &Cx, term: &Term) -> Option<(Value, usize)> {
-        let (node, start) = term[0].place().filter(|&(node, start)| Fold::of(cx, node, start) == Some(self.fold))?;
+        let (node, start) = term[0].place().filter(|&(node, _)| Fold::of(cx, node) == Some(self.fold))?;
         let own = result_lane(cx, node);
         let is_aligned = own.is_none_or(|own| {
             start.is_multiple_of(own.bytes()) && (own == self.lane || own > self.lane && self.fold.order().is_none())
@@ -190,14 +202,9 @@ impl Reduction {
     /// A vector or a scalar that starts with the result.
     fn build(&self, packer: &mut Packer) -> Option<Value> {
         let (lane, cx) = (self.lane, &*packer.cx);
-        let part = |term: &Term| Part {
-            bytes: std::array::from_fn(|within| term.get(within).copied().unwrap_or(Byte::Free)),
-            known: Known::nothing(lane),
-            element: None,
-        };
         let from_lane = |part: &Part| part.root_byte(cx).filter(|&(node, _)| cx.graph[node].is_vector());
         let (mut parts, scalars): (Vec<_>, Vec<_>) =
-            self.terms.iter().map(part).partition(|part| from_lane(part).is_some());
+            self.terms.iter().map(|term| self.part(term)).partition(|part| from_lane(part).is_some());
         parts.sort_by_cached_key(from_lane);
         let count = parts.len().next_power_of_two().min(lane.count());
         let padding = match self.fold {
@@ -209,24 +216,8 @@ impl Reduction {
         let vectors: Vec<_> =
             parts.chunks(count).map(|chunk| packer.pack_parts(lane, chunk.iter().map(Some))).collect::<Option<_>>()?;
         let (op, cx) = (self.fold.op(Shape::Vector(lane)), &mut *packer.cx);
-        let mut result = vectors.into_iter().reduce(|a, b| cx.add(op, &[a, b])).filter(|_| count > 1)?;
-        for bytes in (0..count.ilog2()).rev().map(|step| lane.bytes() << step) {
-            let upper = match self.fold {
-                Fold::Int(Int::Add) => single_shuffle(
-                    cx,
-                    result,
-                    std::array::from_fn(|byte| (byte < bytes).then_some((bytes + byte) as u8)),
-                )?,
-                _ => gather(
-                    cx,
-                    &std::array::from_fn(|byte| {
-                        if byte < bytes { cx.tracer().canonical(Byte::of(result, bytes + byte)) } else { Byte::Free }
-                    }),
-                    !0,
-                )?,
-            };
-            result = cx.add(op, &[upper, result]);
-        }
+        let whole = vectors.into_iter().reduce(|a, b| cx.add(op, &[a, b])).filter(|_| count > 1)?;
+        let result = fold_halves(cx, op, whole, count * lane.bytes(), lane.bytes())?;
         scalars.iter().try_fold(result, |result, scalar| self.with_scalar(cx, result, scalar))
     }
 

@@ -4,8 +4,8 @@
 
 use super::context::{Cx, Expr};
 use super::{
-    arithmetic, floats, identities, lane_tests, loads, logic, masks, placement, reductions, selects, shuffles, sums,
-    vectorize,
+    arithmetic, floats, folds, identities, lane_tests, loads, logic, masks, placement, reductions, selects, shuffles,
+    sums, vectorize,
 };
 use crate::ir::Value;
 use crate::report::Pass;
@@ -57,6 +57,8 @@ pub static RULES: &[Rule] = &[
     on_node(Pass::Loads, "gather-into-zero", loads::gather_into_zero),
     on_node(Pass::Reductions, "ladder", reductions::ladder),
     on_node(Pass::Reductions, "pair-up-sum", sums::pair_up),
+    on_expr(Pass::Reductions, "add-before-widening", sums::add_before_widening),
+    on_node(Pass::Reductions, "fold-narrow", folds::fold_narrow),
     on_expr(Pass::Masks, "bitmask", lane_tests::bitmask),
     on_expr(Pass::Masks, "any-or-all", lane_tests::any_or_all),
     on_expr(Pass::Masks, "test-directly", lane_tests::test_directly),

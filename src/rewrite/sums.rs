@@ -10,7 +10,7 @@ use super::vectorize::packer::Packer;
 use crate::analysis::totals::ladder_step;
 use crate::ir::{Int, Lane, Op, Shape, Sign, Value};
 
-const MOST_TERMS: usize = 24;
+const MOST_TERMS: usize = 40;
 
 /// How a term fits in narrower lanes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,9 +58,7 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
             .filter(is_member)
             .filter_map(|&(value, _)| Term::new(cx, value, is_negated, lane, fit))
             .collect();
-        members.sort_by_cached_key(|term| {
-            term.lanes[0][0].root_byte(cx).map(|(node, byte)| (cx.graph[node].site, node, byte))
-        });
+        members.sort_by_cached_key(|term| term.lanes[0][0].order(cx));
         for bundle in members.chunks_exact(size) {
             for term in bundle {
                 rest.remove(rest.iter().position(|&other| other == (term.value, is_negated))?);
@@ -80,6 +78,17 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
         (!bundles.is_empty() && (is_total || !regroups)).then(|| by_each_policy(cx, build))?
     });
     cx.cheapest(candidates)
+}
+
+/// extadd_pairwise(x) + extadd_pairwise(y) = extadd_pairwise(x + y), where that cannot overflow
+pub fn add_before_widening(cx: &mut Cx, root: Expr) -> Option<Value> {
+    let (x, y) = (cx.expr(root.a)?, cx.expr(root.b)?);
+    let Op::AddPairs(lane, sign) = x.op else { return None };
+    let range = |value| cx.range_within(value, lane.halved(), sign, !0);
+    let fits =
+        root.op == Op::int(Int::Add, lane) && y.op == x.op && range(x.a).plus(range(y.a)).fits(lane.halved(), sign);
+    let sum = fits.then(|| cx.int(Int::Add, lane.halved(), x.a, y.a))?;
+    Some(cx.add(x.op, &[sum]))
 }
 
 fn as_sum(cx: &Cx, value: Value, lane: Lane) -> Option<Expr> {

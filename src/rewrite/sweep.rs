@@ -29,10 +29,12 @@ const MOST_SWEEPS: u8 = 24;
 #[derive(Clone, Copy, Default)]
 struct Memory {
     demanded: u128,
-    /// The last sweep that must look at it.
+    is_total: bool,
+    /// The last sweep that must look at it, and the last in which it lost a reader.
     due_until: u8,
-    /// It, or something that it reads, was looked at in this sweep.
-    is_active: bool,
+    relieved_until: Option<u8>,
+    /// It, or something that it reads, changed in this sweep or lost a reader.
+    is_news: bool,
 }
 
 struct Sweeper<'a> {
@@ -107,7 +109,7 @@ impl Sweeper<'_> {
             let before: Vec<_> = self.order.iter().map(|&value| cx.graph[value].uses).collect();
             cx.graph.count_uses();
             for (value, _) in self.order.iter().zip(before).filter(|&(&value, uses)| cx.graph[value].uses != uses) {
-                self.memory[value.index()].due_until = self.sweep;
+                self.memory[value.index()].relieved_until = Some(self.sweep);
             }
         }
         let mut order = std::mem::take(&mut self.order);
@@ -136,16 +138,16 @@ impl Sweeper<'_> {
             return false;
         }
         cx.demanded = cx.demand.of(value);
-        let node = &mut cx.graph[value];
-        node.had_free_bits |= node.ty.is_some_and(|ty| cx.demanded != ty.all_bits()) || cx.totals.lane(value).is_some();
-        let last = self.memory[value.index()];
-        let is_active = last.due_until >= self.sweep
-            || last.demanded != cx.demanded
-            || cx.totals.lane(value).is_some()
-            || cx.graph[value].args.iter().any(|arg| self.memory[arg.index()].is_active && cx.constant(*arg).is_none());
-        self.memory[value.index()] = Memory { demanded: cx.demanded, is_active, ..last };
-        if is_active {
+        let (last, is_total, node) =
+            (self.memory[value.index()], cx.totals.lane(value).is_some(), &mut cx.graph[value]);
+        node.had_free_bits |= node.ty.is_some_and(|ty| cx.demanded != ty.all_bits()) || is_total;
+        let reads_news = cx.graph[value].args.iter().any(|arg| self.memory[arg.index()].is_news);
+        let is_news = reads_news || last.relieved_until >= Some(self.sweep) && cx.constant(value).is_none();
+        self.memory[value.index()] = Memory { demanded: cx.demanded, is_total, is_news, ..last };
+        if reads_news || self.sweep == 0 {
             cx.facts[value.index()] = cx.derived_facts(value);
+        }
+        if is_news || last.due_until >= self.sweep || (last.demanded, last.is_total) != (cx.demanded, is_total) {
             if let Some((rule, replacement)) = self.best_rewrite() {
                 self.commit(Some(rule), replacement);
                 return true;
@@ -173,7 +175,7 @@ impl Sweeper<'_> {
         };
         cx.demand.protect(cx.graph, phi, facts.known() | facts.repeats | facts.repeats >> 1);
         let memory = &mut self.memory[phi.index()];
-        memory.is_active = std::mem::replace(&mut cx.facts[phi.index()], facts) != facts;
+        memory.is_news = std::mem::replace(&mut cx.facts[phi.index()], facts) != facts;
     }
 
     fn best_rewrite(&mut self) -> Option<(&'static Rule, Value)> {
@@ -230,15 +232,13 @@ impl Sweeper<'_> {
         let delta = delta.expect("the replacement was weighed, or is an earlier twin");
         cx.graph[old].replacement = Some(new);
         self.memory.resize(cx.facts.len(), Memory::default());
-        for &(value, uses, _) in &cx.ledger.changed {
-            let node = &cx.graph[value];
-            self.may_have_dead_cycle |= node.kind == NodeKind::LoopPhi && node.uses < uses;
-            if node.uses < uses || uses == 0 {
-                self.memory[value.index()].due_until = self.sweep + 1;
-            }
+        for value in cx.ledger.relieved() {
+            self.may_have_dead_cycle |= cx.graph[value].kind == NodeKind::LoopPhi;
+            self.memory[value.index()].relieved_until = Some(self.sweep + 1);
         }
-        self.memory[new.index()].is_active = true;
-        for value in cx.graph.values().skip(cx.first_trial.index()) {
+        self.memory[new.index()].is_news = true;
+        for value in cx.graph.values_from(cx.first_trial) {
+            self.memory[value.index()].due_until = self.sweep + 1;
             if cx.graph[value].uses > 0 && (cx.graph[value].is_vector() || cx.constant(value).is_none()) {
                 cx.register(value);
                 self.order.push(value);

@@ -14,6 +14,8 @@ use crate::ir::wiring::Function;
 use crate::ir::{Code, Lane, Local, Op, Relation, Shape, Sign, Site, Value};
 
 const LONGEST_BODY: usize = 3000;
+/// In a body this short, the counters and the branch are much of the work.
+const SHORT_BODY: usize = 64;
 const LONGEST_EXPRESSION: usize = 48;
 /// Of a counter or a pointer, in one trip.
 const LONGEST_STEP: i64 = 1 << 10;
@@ -67,8 +69,9 @@ fn is_plain(kind: &Kind) -> bool {
     )
 }
 
-/// The body of the loop at `begin`, if it is one block, computes on vectors, and has a narrow access.
-fn narrow_body(code: &Code, begin: usize) -> Option<Range<usize>> {
+/// The body of the loop at `begin`, if it is one block, computes on vectors, and is short or has a
+/// narrow access.
+fn promising_body(code: &Code, begin: usize) -> Option<Range<usize>> {
     (code.instrs[begin].kind == Kind::Begin(BlockKind::Loop, Arity::default())).then_some(())?;
     let kinds = || code.instrs[begin + 1..].iter().map(|instr| &instr.kind);
     let length = kinds().take(LONGEST_BODY).position(|kind| !is_plain(kind))?;
@@ -86,13 +89,13 @@ fn narrow_body(code: &Code, begin: usize) -> Option<Range<usize>> {
         kinds().skip(length).take(3).collect::<Vec<_>>()[..],
         [Kind::BrIf(Depth(0)), Kind::End, ..] | [Kind::BrIf(Depth(1..)), Kind::Br(Depth(0)), Kind::End]
     );
-    (ends && kinds().take(length).any(is_narrow) && kinds().take(length).any(is_simd))
+    (ends && (length <= SHORT_BODY || kinds().take(length).any(is_narrow)) && kinds().take(length).any(is_simd))
         .then_some(begin + 1..begin + 1 + length)
 }
 
 /// How many instructions are in loops that may be worth widening. This is quick, and needs no graph.
 pub fn promising_instructions(code: &Code) -> usize {
-    (0..code.instrs.len()).filter_map(|begin| narrow_body(code, begin)).map(|body| body.len()).sum()
+    (0..code.instrs.len()).filter_map(|begin| promising_body(code, begin)).map(|body| body.len()).sum()
 }
 
 impl CountedLoop {
@@ -113,7 +116,7 @@ impl CountedLoop {
     fn of(function: &Function, construct: &Construct, totals: &Totals, sums: &mut Sums) -> Option<CountedLoop> {
         let Function { code, wiring, graph, .. } = function;
         let (begin, end) = (construct.begin, construct.end);
-        let body = narrow_body(code, begin.index())?;
+        let body = promising_body(code, begin.index())?;
         let sites = || body.clone().map(Site::new);
         let may_trap = |site| {
             matches!(code.kind(site), Kind::Op(_) | Kind::Select)

@@ -15,7 +15,7 @@ use crate::ir::{Code, Int, Lane, Local, Logic, Op, Relation, Shape, Shift, Sign,
 use Lane::{I32, I64};
 
 /// With fewer, the guard would cost more than the copy saves.
-const FEWEST_PASSES: i64 = 2;
+const FEWEST_TRIPS: usize = 8;
 
 /// The last address at which a stream may end. These instructions also mark a guard as ours.
 fn memory_limit(memory: Memory) -> Code {
@@ -143,9 +143,10 @@ impl Writer<'_> {
         builder.add(I32, if self.counted.may_be_skipped { count.step.abs() } else { 0 });
         let per_pass = count.step.abs() * self.unrolled.trips as i64;
         builder.push(Kind::Tee(distance)).number(I32, per_pass).int(Int::Div(Sign::Unsigned), I32);
+        let fewest_passes = if self.unrolled.trips < FEWEST_TRIPS { 2 } else { 1 };
         builder
             .push(Kind::Tee(passes))
-            .number(I32, FEWEST_PASSES)
+            .number(I32, fewest_passes)
             .compare(Relation::Lt, Sign::Unsigned, I32)
             .branch_if(0);
         per_pass

@@ -18,6 +18,7 @@ use crate::rewrite::Guarded;
 /// The guard proves this many bytes readable after each stream, so that any load can be a wide one.
 pub const SLACK: i64 = 16;
 const LONGEST_COPY: usize = 6000;
+const MOST_TRIPS: usize = 16;
 const READER: Kind = Kind::Opaque(Opaque::Effect, Arity::new(1, 0));
 
 /// One loop, and then a reader of each local that matters after it.
@@ -34,8 +35,9 @@ pub struct Unrolled {
 }
 
 impl Unrolled {
-    pub fn of(original: &Code, counted: &CountedLoop) -> Option<Unrolled> {
-        let filling = counted.streams.iter().map(Stream::trips_to_fill).max()?;
+    /// As many trips as fill each stream's vectors, `times` over; or fewer if those do not work.
+    pub fn of(original: &Code, counted: &CountedLoop, times: usize) -> Option<Unrolled> {
+        let filling = (times * counted.streams.iter().map(Stream::trips_to_fill).max()?).min(MOST_TRIPS);
         let is_possible = |&trips: &usize| {
             trips * counted.body.len() <= LONGEST_COPY
                 && counted.streams.iter().all(|stream| stream.can_delay_stores(trips))

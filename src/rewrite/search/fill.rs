@@ -19,47 +19,38 @@ pub fn best_mask(prices: &Prices, choices: &Choices, operands: Operands) -> Opti
     let zips = Lane::INTEGERS.into_iter().flat_map(|lane| Half::BOTH.map(|half| masks::zip(lane, half)));
     let named =
         (1..16).map(masks::concat).chain(zips).flat_map(|mask| [mask, masks::folded(mask), masks::swapped(mask)]);
-    cheapest(prices, named.filter(|mask| allows(choices, mask)).chain(lane_masks(choices)), operands)
+    let unnamed = Lane::INTEGERS.into_iter().rev().filter_map(|lane| lane_masks(choices, lane)).flatten();
+    cheapest(prices, named.filter(|mask| allows(choices, mask)).chain(unnamed), operands)
 }
 
-/// The cheapest mask among `choices` that moves lanes as wide as can be.
-pub fn best_lane_mask(prices: &Prices, choices: &Choices, operands: Operands) -> Option<(Score, Mask)> {
-    cheapest(prices, lane_masks(choices), operands)
+/// The cheapest mask among `choices` that moves lanes as wide as can be, if it may be below `bound`.
+pub fn best_lane_mask(prices: &Prices, choices: &Choices, operands: Operands, bound: Score) -> Option<(Score, Mask)> {
+    let is_possible = !choices.contains(&0);
+    let bytewise = || (prices.least_for_unnamed(operands) < bound).then(|| lane_masks(choices, Lane::I8))?;
+    let masks = [Lane::I32, Lane::I16].into_iter().filter(|_| is_possible).find_map(|lane| lane_masks(choices, lane));
+    cheapest(prices, masks.or_else(|| is_possible.then(bytewise)?)?.into_iter(), operands)
 }
 
 fn cheapest(prices: &Prices, masks: impl Iterator<Item = Mask>, operands: Operands) -> Option<(Score, Mask)> {
     masks.map(|mask| (prices.of(operations::shuffle_cost(mask, operands)), mask)).min_by_key(|&(score, _)| score)
 }
 
-/// At each lane width, a few ways to fill the free lanes.
-fn lane_masks(choices: &Choices) -> impl Iterator<Item = Mask> {
-    let possible = !choices.contains(&0);
-    Lane::INTEGERS.into_iter().rev().filter(move |_| possible).flat_map(move |lane| {
-        let width = lane.bytes();
-        let starts =
-            (lane.splat(1).to_le_bytes().iter().enumerate()).fold(0, |set, (byte, &bit)| set | u32::from(bit) << byte);
-        // For each lane, the set of the first bytes of the lanes that would do.
-        let mut sets = [0; 16];
-        for (set, bytes) in sets.iter_mut().zip(choices.chunks(width)) {
-            *set = (0..width).fold(starts | starts << 16, |set, within| set & bytes[within] >> within);
-        }
-        let is_free = move |index: usize| choices[index * width..][..width].iter().all(|&set| set == ANY);
-        let lowest = move |index: usize| sets[index].trailing_zeros() as usize / width;
-        let in_place = move |index: usize| {
-            [index, index + lane.count()]
-                .into_iter()
-                .find(|source| sets[index] >> (source * width) & 1 == 1)
-                .unwrap_or(lowest(index))
-        };
-        let like = move |partner: usize| {
-            masks::of_lanes(lane, |index| lowest(if is_free(index) { index ^ partner } else { index }))
-        };
-        let is_aligned = !sets[..lane.count()].contains(&0);
-        is_aligned
-            .then(|| [masks::of_lanes(lane, in_place), like(0), like(1), like(lane.count() / 2)])
-            .into_iter()
-            .flatten()
-    })
+/// A few ways to fill the free lanes, if `choices` allow a mask of whole lanes.
+fn lane_masks(choices: &Choices, lane: Lane) -> Option<[Mask; 4]> {
+    let (width, count) = (lane.bytes(), lane.count());
+    let starts = u32::MAX / ((1 << width) - 1);
+    // For each lane: the lowest source lane that would do, and one that leaves it in place if any does.
+    let (mut lowest, mut in_place, mut is_free) = ([0; 16], [0; 16], [false; 16]);
+    for (index, bytes) in choices.chunks(width).enumerate() {
+        let set = (0..width).fold(starts, |set, within| set & bytes[within] >> within);
+        lowest[index] = (set != 0).then(|| set.trailing_zeros() as usize >> width.trailing_zeros())?;
+        in_place[index] =
+            [index, index + count].into_iter().find(|source| set >> (source * width) & 1 == 1).unwrap_or(lowest[index]);
+        is_free[index] = bytes.iter().all(|&set| set == ANY);
+    }
+    let like =
+        |partner: usize| masks::of_lanes(lane, |index| lowest[if is_free[index] { index ^ partner } else { index }]);
+    Some([masks::of_lanes(lane, |index| in_place[index]), like(0), like(1), like(count / 2)])
 }
 
 /// A constant from the bytes that are fixed. The others repeat those, since a constant that is

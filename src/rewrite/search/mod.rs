@@ -12,8 +12,9 @@ use std::rc::Rc;
 pub use fill::{best_mask, regular_constant};
 pub use symbol::{MOST_SOURCES, Problem, Symbol, Symbols};
 
-use crate::cost::{Cost, Frequency, Profile, Score, operations};
-use crate::ir::{Op, Ty};
+use crate::cost::shuffles::Operands;
+use crate::cost::{Cost, Frequency, Profile, Score, masks, operations};
+use crate::ir::{Lane, Op, Ty};
 use crate::memo::Memo;
 
 #[derive(Debug)]
@@ -34,6 +35,12 @@ pub struct Prices {
 impl Prices {
     fn of(&self, cost: Cost) -> Score {
         self.profile.score(&self.frequency.of(cost))
+    }
+
+    /// What a shuffle costs, at the least, if no engine knows its mask.
+    fn least_for_unnamed(&self, operands: Operands) -> Score {
+        let second = if operands == Operands::Same { 0 } else { 16 };
+        self.of(operations::shuffle_cost(masks::of_lanes(Lane::I8, |index| [0, 2, 1, second][index % 4]), operands))
     }
 
     fn constant(&self, bits: u128) -> Score {

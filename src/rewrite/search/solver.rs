@@ -6,12 +6,12 @@ use smallvec::SmallVec;
 
 use super::fill::{Choices, best_lane_mask, regular_constant};
 use super::steps::{Step, Steps, invert_narrow};
-use super::symbol::{MOST_SOURCES, Problem, Symbol, Symbols};
+use super::symbol::{Catalogue, Problem, Symbol, Symbols};
 use super::{Plan, Prices};
-use crate::analysis::moves::{Move, Source};
+
 use crate::cost::shuffles::Operands;
 use crate::cost::{Score, operations};
-use crate::ir::{Lane, Op, Sign, Ty};
+use crate::ir::{Lane, Op, Sign, Ty, set_bits};
 
 /// The most instructions in a row, not counting those that join more than two sources.
 const DEPTH: u32 = 3;
@@ -19,7 +19,20 @@ const DEPTH: u32 = 3;
 const SWIZZLE_ZERO: u8 = 0x80;
 
 pub fn solve(prices: &Prices, steps: &Steps, problem: &Problem) -> Option<Rc<Plan>> {
-    let solver = Solver { prices, steps: &steps.0, problem, least: steps.0[0].score };
+    let least = steps.all[0].score;
+    let solver = Solver {
+        prices,
+        steps,
+        problem,
+        catalogue: Catalogue::new(problem),
+        least,
+        zero: prices.constant(0),
+        narrow: prices.of(operations::op_cost(Op::Narrow(Lane::I8, Sign::Signed))),
+        and: prices.of(operations::op_cost(Op::AND)),
+        swizzle: prices.of(operations::op_cost(Op::Swizzle)) + prices.constant(!0),
+        has_room: problem.goal.iter().any(|want| want.is_top())
+            || problem.sources().as_flattened().iter().any(|have| have.is_fill() || have.allows_zero()),
+    };
     solver.solve(&problem.goal, DEPTH, Score::MAX).plan
 }
 
@@ -49,34 +62,39 @@ fn source(index: usize) -> Rc<Plan> {
     Rc::new(Plan::Source(index))
 }
 
-fn is_free(goal: &Symbols) -> bool {
-    *goal == [Symbol::FREE; 16]
-}
-
 struct Solver<'a> {
     prices: &'a Prices,
-    steps: &'a [Step],
+    steps: &'a Steps,
+    catalogue: Catalogue,
     problem: &'a Problem,
     /// The score of the cheapest instruction.
     least: Score,
+    /// The scores of a zero, of a narrowing and of an `and`; and the least of a swizzle with its indices.
+    zero: Score,
+    narrow: Score,
+    and: Score,
+    swizzle: Score,
+    /// Whether a narrowing of the sources as they are could be of any use.
+    has_room: bool,
 }
 
 impl Solver<'_> {
     fn solve(&self, goal: &Symbols, depth: u32, bound: Score) -> Best {
         let mut best = Best { score: bound, plan: None };
-        let is_met_by = |have: &Symbols| have.iter().zip(goal).all(|(&have, &want)| self.problem.satisfies(have, want));
-        if let Some(index) = self.problem.sources().iter().position(is_met_by) {
+        let is_met_by =
+            |&source: &usize| (0..16).all(|byte| self.catalogue.places(source, goal[byte]).copies >> byte & 1 == 1);
+        if let Some(index) = (0..self.problem.source_count).find(is_met_by) {
             best.offer(0, || source(index));
         } else if goal.iter().all(|want| want.allows_zero()) {
-            best.offer(self.prices.constant(0), || constant(0));
+            best.offer(self.zero, || constant(0));
         } else if depth > 0 && bound > self.least {
             self.in_one_step(goal, &mut best);
             self.by_narrowing(goal, depth, &mut best);
             self.by_masking(goal, depth, &mut best);
             if depth > 1 {
+                self.by_splitting(goal, depth, &mut best);
                 self.by_last_step(goal, depth, &mut best);
             }
-            self.by_splitting(goal, depth, &mut best);
         }
         best
     }
@@ -90,6 +108,9 @@ impl Solver<'_> {
         best: &mut Best,
         build: impl FnOnce(&[Rc<Plan>]) -> Rc<Plan>,
     ) {
+        if score >= best.score {
+            return;
+        }
         let mut total = score;
         let mut plans = SmallVec::<[_; 2]>::new();
         for goal in goals {
@@ -107,92 +128,84 @@ impl Solver<'_> {
     }
 
     fn in_one_step(&self, goal: &Symbols, best: &mut Best) {
-        let problem = self.problem;
-        let copies: SmallVec<[_; MOST_SOURCES]> =
-            problem.sources().iter().map(|have| problem.choices(have, goal)).collect();
-        let gives = |step: &Step, inputs: [usize; 2]| {
-            step.moves.iter().enumerate().all(|(byte, moved)| match *moved {
-                Move::Copy(Source::Operand(input), from) => copies[inputs[usize::from(input)]][byte] >> from & 1 == 1,
-                Move::SignOf(_, from) => {
-                    problem.satisfies(problem.sign(problem.sources[inputs[0]][usize::from(from)]), goal[byte])
-                }
-                _ => goal[byte].allows_zero(),
-            })
+        let (count, needed) = (self.problem.source_count, self.catalogue.suppliers(goal));
+        let copies = |source: usize| goal.map(|want| u32::from(self.catalogue.places(source, want).copies));
+        let paired = |first: Choices, second: Choices| -> Choices {
+            std::array::from_fn(|byte| first[byte] | second[byte] << 16)
         };
-        let zeros = goal.map(|want| if want.allows_zero() { u16::MAX } else { 0 });
-        let paired = |first: &[u16; 16], second: &[u16; 16]| -> Choices {
-            std::array::from_fn(|byte| u32::from(first[byte]) | u32::from(second[byte]) << 16)
-        };
-        for (a, b) in (0..copies.len()).flat_map(|a| (0..copies.len()).map(move |b| (a, b))) {
-            // A byte that neither has can only be a sign fill or a zero.
-            if (0..16)
-                .any(|byte| copies[a][byte] | copies[b][byte] | zeros[byte] == 0 && (a != b || !goal[byte].is_fill()))
-            {
-                continue;
-            }
-            let inputs = 1 + usize::from(a != b);
-            let mut affordable = self.steps.iter().take_while(|step| step.score < best.score);
-            if let Some(step) = affordable.find(|step| step.inputs == inputs && gives(step, [a, b])) {
+        for (a, b) in
+            (0..count).flat_map(|a| (0..count).map(move |b| (a, b))).filter(|(a, b)| needed == 1 << a | 1 << b)
+        {
+            if let Some(step) = self.steps.giving(&self.catalogue, goal, a, b) {
                 best.offer(step.score, || step.plan(&[source(a), source(b)]));
             }
+            if a == b {
+                self.by_swizzle(goal, a, best);
+            }
             let mut shuffle = |choices, operands, extra: Score, second: &dyn Fn() -> Rc<Plan>| {
-                if let Some((score, mask)) = best_lane_mask(self.prices, &choices, operands) {
+                if let Some((score, mask)) = best_lane_mask(self.prices, &choices, operands, best.score - extra) {
                     best.offer(score + extra, || apply(Op::Shuffle(mask), &[source(a), second()]));
                 }
             };
+            let wherever = |allows: fn(Symbol) -> bool| goal.map(|want| if allows(want) { 0xffff } else { 0 });
             if a != b {
-                shuffle(paired(&copies[a], &copies[b]), Operands::Distinct, 0, &|| source(b));
-                continue;
+                shuffle(paired(copies(a), copies(b)), Operands::Distinct, 0, &|| source(b));
+            } else if copies(a).contains(&0) {
+                shuffle(paired(copies(a), wherever(Symbol::allows_zero)), Operands::SecondZero, self.zero, &|| {
+                    constant(0)
+                });
+            } else {
+                shuffle(paired(copies(a), wherever(|want| want == Symbol::FREE)), Operands::Same, 0, &|| source(a));
             }
-            shuffle(
-                paired(&copies[a], &goal.map(|want| if want == Symbol::FREE { !0 } else { 0 })),
-                Operands::Same,
-                0,
-                &|| source(a),
-            );
-            if copies[a].contains(&0) {
-                shuffle(paired(&copies[a], &zeros), Operands::SecondZero, self.prices.constant(0), &|| constant(0));
-            }
-            self.by_swizzle(goal, a, &copies[a], best);
         }
     }
 
-    fn by_swizzle(&self, goal: &Symbols, from: usize, copies: &[u16; 16], best: &mut Best) {
-        if goal.iter().zip(copies).all(|(want, &set)| set != 0 || want.allows_zero()) {
-            let index =
-                |byte: usize| if goal[byte].allows_zero() { SWIZZLE_ZERO } else { copies[byte].trailing_zeros() as u8 };
+    fn by_swizzle(&self, goal: &Symbols, from: usize, best: &mut Best) {
+        let copies = goal.map(|want| self.catalogue.places(from, want).copies);
+        if best.score > self.swizzle && goal.iter().zip(copies).all(|(want, set)| set != 0 || want.allows_zero()) {
+            let needs_zeros = copies.contains(&0);
+            let index = |byte: usize| {
+                if needs_zeros && goal[byte].allows_zero() { SWIZZLE_ZERO } else { copies[byte].trailing_zeros() as u8 }
+            };
             let indices =
                 regular_constant(std::array::from_fn(|byte| (goal[byte] != Symbol::FREE).then(|| index(byte))), 0);
-            let score = self.op_score(Op::Swizzle) + self.prices.constant(indices);
+            let score = self.prices.of(operations::swizzle_cost(Some(indices))) + self.prices.constant(indices);
             best.offer(score, || apply(Op::Swizzle, &[source(from), constant(indices)]));
         }
     }
 
     fn by_narrowing(&self, goal: &Symbols, depth: u32, best: &mut Best) {
+        let sources = self.catalogue.suppliers(goal).count_ones();
+        // One narrowing can join two sources, and needs them to have room above their bytes.
+        if best.score <= self.narrow || depth == 1 && (sources > 2 || !self.has_room) {
+            return;
+        }
         for (to, sign) in [Lane::I8, Lane::I16].into_iter().flat_map(|to| Sign::BOTH.map(|sign| (to, sign))) {
             let op = Op::Narrow(to, sign);
-            let score = self.op_score(op);
-            let Some([low, high]) = (score < best.score).then(|| invert_narrow(self.problem, goal, to, sign)).flatten()
-            else {
-                continue;
-            };
-            let merged: Option<SmallVec<[_; 16]>> =
-                low.iter().zip(high).map(|(&a, b)| self.problem.both(a, b)).collect();
-            match merged.and_then(|merged| merged.into_inner().ok()) {
-                Some(merged) => self.offer_over(&[merged], depth - 1, score, best, |input| {
+            let Some([low, high]) = invert_narrow(self.problem, goal, to, sign) else { continue };
+            let mut merged = low;
+            if merged.iter_mut().zip(high).all(|(a, b)| self.problem.both(*a, b).map(|both| *a = both).is_some()) {
+                self.offer_over(&[merged], depth - 1, self.narrow, best, |input| {
                     apply(op, &[input[0].clone(), input[0].clone()])
-                }),
-                None => self.offer_over(&[low, high], depth - 1, score, best, |inputs| apply(op, inputs)),
+                });
+            } else {
+                self.offer_over(&[low, high], depth - 1, self.narrow, best, |inputs| apply(op, inputs));
             }
         }
     }
 
     fn by_masking(&self, goal: &Symbols, depth: u32, best: &mut Best) {
-        if goal.contains(&Symbol::ZERO) {
+        let is_kept_in_place = || {
+            let source = self.catalogue.suppliers(goal).trailing_zeros() as usize;
+            (0..16).all(|byte| {
+                goal[byte].allows_zero() || self.catalogue.places(source, goal[byte]).copies >> byte & 1 == 1
+            })
+        };
+        if best.score > self.and && goal.contains(&Symbol::ZERO) && (depth > 1 || is_kept_in_place()) {
             let kept = goal.map(|want| (want != Symbol::FREE).then_some(if want.allows_zero() { 0 } else { 0xff }));
             let mask = regular_constant(kept, 0);
             let rest = goal.map(|want| if want.allows_zero() { Symbol::FREE } else { want });
-            let score = self.op_score(Op::AND) + self.prices.constant(mask);
+            let score = self.and + self.prices.constant(mask);
             self.offer_over(&[rest], (depth - 1).min(1), score, best, |input| {
                 apply(Op::AND, &[input[0].clone(), constant(mask)])
             });
@@ -200,15 +213,18 @@ impl Solver<'_> {
     }
 
     fn by_last_step(&self, goal: &Symbols, depth: u32, best: &mut Best) {
-        let sources = self.sources_of(goal).count_ones();
-        for step in self.steps.iter().filter(|step| step.is_structural || depth == DEPTH) {
+        let sources = self.catalogue.suppliers(goal).count_ones();
+        // One more instruction can join no more than two sources.
+        let is_promising =
+            |step: &&Step| (step.is_structural || depth == DEPTH && sources <= 2) && step.inputs as u32 <= sources;
+        for step in self.steps.all.iter().filter(is_promising) {
             if step.score + self.least >= best.score {
                 break;
             }
             let Some(inputs) = step.invert(self.problem, goal) else { continue };
             let inputs = &inputs[..step.inputs];
             // Two inputs are worth solving for only if each is simpler than the goal.
-            let is_simpler = |input| !is_free(input) && self.sources_of(input).count_ones() < sources;
+            let is_simpler = |input| (1..sources).contains(&self.catalogue.suppliers(input).count_ones());
             if step.inputs == 1 || inputs.iter().all(is_simpler) {
                 let depth = if step.is_structural { depth - 1 } else { 1 };
                 self.offer_over(inputs, depth, step.score, best, |inputs| step.plan(inputs));
@@ -216,31 +232,16 @@ impl Solver<'_> {
         }
     }
 
-    /// The first source that has `want`, or has its top bit.
-    fn source_of(&self, want: Symbol) -> Option<usize> {
-        let (problem, top) = (self.problem, self.problem.top(want));
-        let exactly = || problem.sources().iter().position(|have| have.contains(&want));
-        let by_sign = || problem.sources().iter().position(|have| have.iter().any(|&have| problem.top(have) == top));
-        (!want.allows_zero()).then(|| exactly().or_else(by_sign)).flatten()
-    }
-
-    fn sources_of(&self, goal: &Symbols) -> u32 {
-        match self.problem.source_count {
-            1 => 1,
-            _ => goal.iter().filter_map(|&want| self.source_of(want)).fold(0, |set, index| set | 1 << index),
-        }
-    }
-
     /// Solves for two sets of bytes apart, and joins them. This always ends in a solution.
     fn by_splitting(&self, goal: &Symbols, depth: u32, best: &mut Best) {
-        let sources = self.sources_of(goal);
-        let is_missing = |want: Symbol| want.is_fill() && !self.problem.sources().as_flattened().contains(&want);
-        let in_first = match sources.count_ones() {
-            0 | 1 if depth == DEPTH => goal.map(is_missing),
-            2.. if depth > 1 => {
-                let middle =
-                    (0..MOST_SOURCES).filter(|index| sources >> index & 1 == 1).nth(sources.count_ones() as usize / 2);
-                goal.map(|want| self.source_of(want).is_some_and(|index| Some(index) < middle))
+        let sources = self.catalogue.suppliers(goal);
+        let in_first = match set_bits(sources.into()).nth(sources.count_ones() as usize / 2) {
+            Some(middle) if sources.count_ones() > 1 => {
+                goal.map(|want| (1..1 << middle).contains(&self.catalogue.supplier(want)))
+            }
+            // The sign fills that the source lacks are made apart.
+            Some(only) if depth == DEPTH => {
+                goal.map(|want| want.is_fill() && self.catalogue.places(only as usize, want).copies == 0)
             }
             _ => return,
         };
@@ -260,7 +261,7 @@ impl Solver<'_> {
             Symbol::FREE => !0,
             _ => 1 << (byte + if in_first[byte] { 0 } else { 16 }),
         });
-        if let Some((score, mask)) = best_lane_mask(self.prices, &blends, Operands::Distinct) {
+        if let Some((score, mask)) = best_lane_mask(self.prices, &blends, Operands::Distinct, best.score) {
             self.offer_over(&parts(Symbol::FREE), depth, score, best, |parts| apply(Op::Shuffle(mask), parts));
         }
         let chosen = regular_constant(

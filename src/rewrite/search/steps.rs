@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::symbol::{Problem, Symbol, Symbols};
+use super::symbol::{Catalogue, Problem, Symbol, Symbols};
 use super::{Plan, Prices};
 use crate::analysis::moves::{self, Move, Source};
 use crate::cost::shuffles::Operands;
 use crate::cost::{Score, masks, operations};
-use crate::ir::{Half, Lane, Mask, NodeKind, Op, Relation, Shape, Shift, Sign, Ty};
+use crate::ir::{Half, Lane, Mask, NodeKind, Op, Relation, Shape, Shift, Sign, Ty, set_bits};
 
 /// An operand of a step.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,15 +21,28 @@ pub struct Step {
     op: Op,
     slots: Vec<Slot>,
     /// Where `Source::Operand` names an input, not a slot.
-    pub moves: [Move; 16],
+    moves: [Move; 16],
     pub inputs: usize,
     pub score: Score,
     /// It changes the width of lanes, so it may be followed further than a mere rearrangement.
     pub is_structural: bool,
 }
 
-/// Cheapest first.
-pub struct Steps(pub Vec<Step>);
+/// One bit for each step.
+type StepSet = [u128; 3];
+
+/// A number for each kind of move: copies from either input, sign fills, and zero.
+const SECOND_INPUT: u32 = 16;
+const SIGN_FILL: u32 = 32;
+const ZERO_FILL: u32 = 48;
+
+pub struct Steps {
+    /// Cheapest first.
+    pub all: Vec<Step>,
+    /// For each byte and each kind of move, the steps that make the byte so.
+    by_move: Vec<[StepSet; ZERO_FILL as usize + 1]>,
+    by_inputs: [StepSet; 2],
+}
 
 impl Steps {
     pub fn new(prices: &Prices) -> Steps {
@@ -67,7 +80,45 @@ impl Steps {
             seen.push(step.moves);
             is_new
         });
-        Steps(steps)
+        let mut indexed = Steps {
+            all: steps,
+            by_move: vec![[StepSet::default(); ZERO_FILL as usize + 1]; 16],
+            by_inputs: Default::default(),
+        };
+        for (index, step) in indexed.all.iter().enumerate() {
+            let (word, bit) = (index / 128, 1 << (index % 128));
+            indexed.by_inputs[step.inputs - 1][word] |= bit;
+            for (by_kind, moved) in indexed.by_move.iter_mut().zip(step.moves) {
+                let kind = match moved {
+                    Move::Copy(Source::Operand(input), from) => u32::from(input) * SECOND_INPUT + u32::from(from),
+                    Move::SignOf(_, from) => SIGN_FILL + u32::from(from),
+                    _ => ZERO_FILL,
+                };
+                by_kind[kind as usize][word] |= bit;
+            }
+        }
+        indexed
+    }
+
+    /// The cheapest step that gives `goal` from the sources `first` and `second`, which may be one.
+    pub fn giving(&self, catalogue: &Catalogue, goal: &Symbols, first: usize, second: usize) -> Option<&Step> {
+        let mut possible = self.by_inputs[usize::from(first != second)];
+        for (by_kind, &want) in self.by_move.iter().zip(goal).filter(|(_, want)| **want != Symbol::FREE) {
+            let (places, other) = (catalogue.places(first, want), catalogue.places(second, want));
+            let kinds = u128::from(places.copies)
+                | u128::from(other.copies) << SECOND_INPUT
+                | u128::from(places.signs) << SIGN_FILL
+                | u128::from(want.allows_zero()) << ZERO_FILL;
+            let fitting = set_bits(kinds)
+                .map(|kind| by_kind[kind as usize])
+                .fold(StepSet::default(), |all, set| std::array::from_fn(|word| all[word] | set[word]));
+            possible = std::array::from_fn(|word| possible[word] & fitting[word]);
+            if possible == StepSet::default() {
+                return None;
+            }
+        }
+        let word = possible.iter().position(|&word| word != 0)?;
+        Some(&self.all[128 * word + possible[word].trailing_zeros() as usize])
     }
 }
 

@@ -1,11 +1,13 @@
 //! Names for bytes, and a problem stated in them.
 
+use std::hash::{Hash, Hasher};
+
 use crate::ir::Sign;
 
 pub const MOST_SOURCES: usize = 4;
 
 /// A byte that a value has, or that a goal wants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Symbol(u8);
 
 pub type Symbols = [Symbol; 16];
@@ -45,13 +47,22 @@ impl Symbol {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub goal: Symbols,
     pub sources: [Symbols; MOST_SOURCES],
     pub source_count: usize,
     /// The names of the bytes whose top bit is known to be clear.
     pub non_negative: u64,
+}
+
+impl Hash for Problem {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for symbols in self.sources().iter().chain([&self.goal]) {
+            state.write_u128(u128::from_le_bytes(symbols.map(|symbol| symbol.0)));
+        }
+        state.write_u64(self.non_negative);
+    }
 }
 
 impl Problem {
@@ -86,15 +97,55 @@ impl Problem {
 
     /// The goal that meets both goals.
     pub fn both(&self, a: Symbol, b: Symbol) -> Option<Symbol> {
-        if self.satisfies(a, b) { Some(a) } else { self.satisfies(b, a).then_some(b) }
+        if self.satisfies(b, a) { Some(b) } else { self.satisfies(a, b).then_some(a) }
+    }
+}
+
+/// Where one source has what a goal wants.
+#[derive(Clone, Copy, Default)]
+pub struct Places {
+    /// The set of its bytes that would do.
+    pub copies: u16,
+    /// The set of its bytes whose sign fill would do.
+    pub signs: u16,
+}
+
+/// A problem's sources, by symbol.
+pub struct Catalogue {
+    places: [[Places; 256]; MOST_SOURCES],
+    /// The set of the first source that has the symbol, or has its top bit.
+    suppliers: [u8; 256],
+}
+
+impl Catalogue {
+    pub fn new(problem: &Problem) -> Catalogue {
+        let mut catalogue = Catalogue { places: [[Places::default(); 256]; MOST_SOURCES], suppliers: [0; 256] };
+        for (source, symbols) in problem.sources().iter().enumerate().rev() {
+            let places = &mut catalogue.places[source];
+            for (byte, &have) in symbols.iter().enumerate() {
+                let (sign, top) = (problem.sign(have), problem.top(have));
+                for (copy, fill) in [(have, sign), (top, top), (Symbol::FREE, Symbol::FREE)] {
+                    places[usize::from(copy.0)].copies |= 1 << byte;
+                    places[usize::from(fill.0)].signs |= 1 << byte;
+                }
+                for want in [have, sign, top].into_iter().filter(|want| !want.allows_zero()) {
+                    catalogue.suppliers[usize::from(want.0)] = 1 << source;
+                }
+            }
+        }
+        catalogue
     }
 
-    /// For each byte of `goal`, the set of the bytes of `source` that would do.
-    pub fn choices(&self, source: &Symbols, goal: &Symbols) -> [u16; 16] {
-        goal.map(|want| match want {
-            Symbol::FREE => !0,
-            _ if want.is_top() => (0..16).fold(0, |set, byte| set | u16::from(self.top(source[byte]) == want) << byte),
-            _ => (0..16).fold(0, |set, byte| set | u16::from(source[byte] == want) << byte),
-        })
+    pub fn places(&self, source: usize, want: Symbol) -> Places {
+        self.places[source][usize::from(want.0)]
+    }
+
+    pub fn supplier(&self, want: Symbol) -> u8 {
+        self.suppliers[usize::from(want.0)]
+    }
+
+    /// The set of the sources that `goal` needs.
+    pub fn suppliers(&self, goal: &Symbols) -> u8 {
+        goal.iter().fold(0, |set, &want| set | self.supplier(want))
     }
 }

@@ -107,16 +107,27 @@ impl Group {
         self.0.iter().any(|member| member.operation.is_scalar)
     }
 
+    /// Whether the goal mixes the lanes of its nodes, rather than taking one node after another.
+    pub fn is_interleaved(&self) -> bool {
+        self.0.chunk_by(|a, b| a.element.node == b.element.node).count() > self.nodes().len()
+    }
+
+    /// How many low bytes of each lane are wanted.
+    pub fn needed_bytes(&self) -> usize {
+        self.0.iter().flat_map(|member| &member.wanted).map(|&(_, within)| within + 1).max().unwrap_or(1)
+    }
+
     /// The ways to try: in the goal's own layout, widest lanes first; then packed, narrowest first.
-    pub fn layouts(&self, goal: &ByteMap) -> SmallVec<[(Lane, bool); 8]> {
-        let needed = self.0.iter().flat_map(|member| &member.wanted).map(|&(_, within)| within + 1).max().unwrap_or(1);
+    pub fn layouts(&self, goal: &ByteMap, may_be_in_place: bool) -> SmallVec<[(Lane, bool); 8]> {
+        let needed = self.needed_bytes();
         let widest = self
             .0
             .iter()
             .map(|member| member.operation.lane.bytes().max(member.operation.parts[0].known.lane.bytes()))
             .min();
         let lanes = Lane::INTEGERS.into_iter().filter(|lane| needed <= lane.bytes() && Some(lane.bytes()) <= widest);
-        let in_place: SmallVec<[_; 4]> = lanes.clone().rev().filter(|&lane| self.is_in_place(goal, lane)).collect();
+        let in_place: SmallVec<[_; 4]> =
+            lanes.clone().rev().filter(|&lane| may_be_in_place && self.is_in_place(goal, lane)).collect();
         let packed = lanes.filter(|lane| !in_place.contains(lane)).map(|lane| (lane, false));
         in_place.iter().map(|&lane| (lane, true)).chain(packed).collect()
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{Byte, Known, Range};
-use crate::ir::{Conversion, Int, Lane, NodeKind, Op, Relation, Shape, Shift, Sign, Ty, Value};
+use crate::ir::{Conversion, Int, Lane, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Ty, Value};
 use crate::rewrite::context::{Cx, Expr};
 
 /// Lane `index` of a vector, or a scalar at index 0.
@@ -57,10 +57,19 @@ impl Part {
 
     /// The operation that computes it.
     pub fn operation(&self, cx: &Cx) -> Option<Operation> {
-        Operation::of(cx, self.element?).filter(|operation| operation.lane.bytes() == self.known.lane.bytes())
+        let has_same_lanes =
+            |element: &Element| result_lane(cx, element.node).map(Lane::integer) == Some(self.known.lane);
+        Operation::of(cx, self.element.filter(has_same_lanes)?)
     }
 
-    /// A byte of a vector or of memory that it is computed from, by which parts can be put in order.
+    /// A key that sorts parts as the bytes that they are computed from lie in vectors and in memory.
+    pub fn order(&self, cx: &Cx) -> Option<(Site, u64, Value, usize)> {
+        let (node, byte) = self.root_byte(cx)?;
+        let offset = if let NodeKind::Load(load) = cx.graph[node].kind { load.address.offset } else { 0 };
+        Some((cx.graph[node].site, offset, node, byte))
+    }
+
+    /// A byte of a vector or of memory that it is computed from.
     pub fn root_byte(&self, cx: &Cx) -> Option<(Value, usize)> {
         const DEEPEST: usize = 12;
         let mut byte = self.bytes[0];
@@ -104,7 +113,7 @@ pub fn result_lane(cx: &Cx, node: Value) -> Option<Lane> {
 }
 
 /// select(a, b, a < b) = min(a, b)
-fn scalar_extreme(cx: &Cx, node: Value) -> Option<(Int, Lane)> {
+pub fn scalar_extreme(cx: &Cx, node: Value) -> Option<(Int, Lane)> {
     let Expr { a, b, c, .. } = cx.expr(node)?;
     let is = |x, y| x == y || cx.constant(x).is_some() && cx.constant(x) == cx.constant(y);
     match cx.orders(c).find(|test| is(test.a, a) && is(test.b, b) && cx.graph[test.a].ty == cx.graph[a].ty)?.op {

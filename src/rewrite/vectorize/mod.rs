@@ -57,13 +57,14 @@ fn repack(cx: &mut Cx, makers: Makers) -> Option<Value> {
 /// The cheapest of what `build` gives under the policies that make a difference to it.
 pub fn by_each_policy(cx: &mut Cx, mut build: impl FnMut(&mut Packer) -> Option<Value>) -> Option<Value> {
     let mut candidates = Vec::new();
-    let mut policy = Some(Policy { in_place: true, shared: true });
+    let mut policy = Some(Policy { in_place: true, shared: true, reordered: true });
     while let Some(current) = policy {
         let mut packer = Packer::new(cx, current);
         candidates.push(build(&mut packer));
         policy = match packer.used {
+            Policy { reordered: true, .. } => Some(Policy { reordered: false, ..current }),
             Policy { in_place: true, .. } => Some(Policy { in_place: false, ..current }),
-            Policy { shared: true, .. } => Some(Policy::default()),
+            Policy { shared: true, .. } => Some(Policy { in_place: false, shared: false, ..current }),
             _ => None,
         };
     }

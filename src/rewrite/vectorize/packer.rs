@@ -26,6 +26,8 @@ pub struct Policy {
     pub in_place: bool,
     /// Even if they have several readers.
     pub shared: bool,
+    /// In the order that is wanted, even if that reorders the lanes of their operands.
+    pub reordered: bool,
 }
 
 pub struct Packer<'a, 'b> {
@@ -75,7 +77,7 @@ impl<'a, 'b> Packer<'a, 'b> {
             self.depth += 1;
             let mut groups = groups(self.cx, goal);
             groups.sort_by_key(|group| std::cmp::Reverse(group.0.len()));
-            for group in groups {
+            for mut group in groups {
                 // A larger group may have adopted its lanes.
                 if group
                     .0
@@ -83,7 +85,7 @@ impl<'a, 'b> Packer<'a, 'b> {
                     .flat_map(|member| &member.wanted)
                     .all(|&(position, _)| result[position] == goal[position])
                 {
-                    self.regroup(&group, &mut result);
+                    self.regroup(&mut group, &mut result);
                 }
             }
             self.regroup_bitwise(&mut result);
@@ -104,6 +106,7 @@ impl<'a, 'b> Packer<'a, 'b> {
         let needed = Policy {
             in_place: instructions >= nodes.len(),
             shared: !nodes.iter().all(|&node| node == cx.root || cx.is_private(node)),
+            reordered: false,
         };
         let is_allowed = (!needed.in_place || self.policy.in_place && spares_shuffle && instructions == nodes.len())
             && (!needed.shared || self.policy.shared);
@@ -112,9 +115,24 @@ impl<'a, 'b> Packer<'a, 'b> {
         is_allowed
     }
 
-    fn regroup(&mut self, group: &Group, goal: &mut ByteMap) {
+    /// A quick look: one operation that keeps its lanes, and is no idiom, gains nothing by being redone.
+    fn is_hopeless(&self, group: &Group, nodes: &[Value]) -> bool {
+        let operation = &group.0[0].operation;
+        let keeps_lanes = group.needed_bytes() * 2 > operation.lane.bytes().max(operation.parts[0].known.lane.bytes());
+        nodes.iter().any(|&node| node >= self.cx.first_trial)
+            || nodes.len() == 1 && (keeps_lanes || operation.is_scalar)
+    }
+
+    fn regroup(&mut self, group: &mut Group, goal: &mut ByteMap) {
         let nodes = group.nodes();
-        for (lane, is_in_place) in group.layouts(goal) {
+        if self.is_hopeless(group, &nodes) {
+            return;
+        }
+        let is_reordered = !group.has_scalars() && group.is_interleaved();
+        if is_reordered && !self.policy.reordered {
+            group.0.sort_by_key(|member| (member.element.node, member.element.index));
+        }
+        for (lane, is_in_place) in group.layouts(goal, self.policy.reordered || !is_reordered) {
             let Some(arrangement) = group.arrange(self.cx, goal, lane, is_in_place) else { continue };
             let is_idiom = arrangement.first().is_some_and(|view| view.is_idiom);
             let instructions = if is_idiom { 0 } else { arrangement.chunk_count() };
@@ -133,6 +151,7 @@ impl<'a, 'b> Packer<'a, 'b> {
                     self.cx.tracer().canonical(if is_member(position) { goal[position].redirected(new) } else { new });
             }
             self.has_regrouped = true;
+            self.used.reordered |= is_reordered && self.policy.reordered;
             return;
         }
     }
