@@ -5,6 +5,10 @@ mod contract;
 mod files;
 mod kernels;
 mod published_modules;
+mod regressions;
+#[cfg(target_os = "linux")]
+mod scale;
+mod spec;
 
 #[path = "../support/differential/mod.rs"]
 mod differential;

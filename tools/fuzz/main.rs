@@ -74,15 +74,15 @@ fn main() -> Result<ExitCode> {
     let lock = || progress.lock().expect("no thread panics while it counts");
     let seeds = (arguments.seed..).take_while(|_| start.elapsed() < limit && lock().0.functions < arguments.functions);
     seeds.map(sample).par_bridge().try_for_each(|sample| {
-        let (tally, mut faults) = sample.run(&sought)?;
-        faults.dedup_by_key(|fault| fault.kind);
+        let (tally, faults) = sample.run(&sought)?;
         let (total, kept) = &mut *lock();
         total.add(tally);
         for fault in faults {
             if fault.kind <= FaultKind::Failure {
                 eprintln!("{sample}: {fault}");
             }
-            if kept.iter().filter(|(_, other)| other.kind == fault.kind).count() < arguments.keep {
+            let alike: Vec<_> = kept.iter().filter(|(_, other)| other.kind == fault.kind).collect();
+            if alike.len() < arguments.keep && alike.iter().all(|(_, other)| other.details != fault.details) {
                 kept.push((sample, fault));
             }
         }
@@ -93,7 +93,8 @@ fn main() -> Result<ExitCode> {
     // Each panic has been shown once, and would come again at every step.
     std::panic::set_hook(Box::new(|_| {}));
     kept.par_iter().try_for_each(|(sample, fault)| {
-        let path = arguments.findings.join(format!("{:?}-{sample}.wat", fault.kind).to_lowercase());
+        let function = fault.function.as_deref().unwrap_or("module").replace(' ', "-");
+        let path = arguments.findings.join(format!("{:?}-{sample}-{function}.wat", fault.kind).to_lowercase());
         fs::create_dir_all(&arguments.findings)?;
         fs::write(&path, sample.minimized(fault)?)?;
         println!("saved {}", path.display());

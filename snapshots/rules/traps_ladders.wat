@@ -1,0 +1,43 @@
+;; Only a ladder of an associative operation may take its steps in another order.
+;; fires: recompose
+(module
+  (func (export "integer_sum") (param $v v128) (result i32)
+    (local.set $v (i16x8.add (local.get $v)
+      (i8x16.shuffle 2 3 0 1 6 7 0 1 10 11 0 1 14 15 0 1 (local.get $v) (local.get $v))))
+    (local.set $v (i16x8.add (local.get $v)
+      (i8x16.shuffle 4 5 0 1 0 1 0 1 12 13 0 1 0 1 0 1 (local.get $v) (local.get $v))))
+    (local.set $v (i16x8.add (local.get $v)
+      (i8x16.shuffle 8 9 0 1 0 1 0 1 0 1 0 1 0 1 0 1 (local.get $v) (local.get $v))))
+    (i16x8.extract_lane_s 0 (local.get $v)))
+
+  (func (export "near_saturating_sum") (param $v v128) (result i32)
+    (local.set $v (i16x8.add_sat_s (local.get $v)
+      (i8x16.shuffle 2 3 0 1 6 7 0 1 10 11 0 1 14 15 0 1 (local.get $v) (local.get $v))))
+    (local.set $v (i16x8.add_sat_s (local.get $v)
+      (i8x16.shuffle 4 5 0 1 0 1 0 1 12 13 0 1 0 1 0 1 (local.get $v) (local.get $v))))
+    (local.set $v (i16x8.add_sat_s (local.get $v)
+      (i8x16.shuffle 8 9 0 1 0 1 0 1 0 1 0 1 0 1 0 1 (local.get $v) (local.get $v))))
+    (i16x8.extract_lane_s 0 (local.get $v)))
+
+  (func (export "near_average") (param $v v128) (result i32)
+    (local.set $v (i16x8.avgr_u (local.get $v)
+      (i8x16.shuffle 2 3 0 1 6 7 0 1 10 11 0 1 14 15 0 1 (local.get $v) (local.get $v))))
+    (local.set $v (i16x8.avgr_u (local.get $v)
+      (i8x16.shuffle 4 5 0 1 0 1 0 1 12 13 0 1 0 1 0 1 (local.get $v) (local.get $v))))
+    (local.set $v (i16x8.avgr_u (local.get $v)
+      (i8x16.shuffle 8 9 0 1 0 1 0 1 0 1 0 1 0 1 0 1 (local.get $v) (local.get $v))))
+    (i16x8.extract_lane_s 0 (local.get $v)))
+
+  (func (export "near_pseudo_minimum") (param $v v128) (result f32)
+    (local.set $v (f32x4.pmin (local.get $v)
+      (i8x16.shuffle 4 5 6 7 0 1 2 3 12 13 14 15 0 1 2 3 (local.get $v) (local.get $v))))
+    (local.set $v (f32x4.pmin (local.get $v)
+      (i8x16.shuffle 8 9 10 11 0 1 2 3 0 1 2 3 0 1 2 3 (local.get $v) (local.get $v))))
+    (f32x4.extract_lane 0 (local.get $v)))
+
+  (func (export "near_float_sum") (param $v v128) (result f32)
+    (local.set $v (f32x4.add (local.get $v)
+      (i8x16.shuffle 4 5 6 7 0 1 2 3 12 13 14 15 0 1 2 3 (local.get $v) (local.get $v))))
+    (local.set $v (f32x4.add (local.get $v)
+      (i8x16.shuffle 8 9 10 11 0 1 2 3 0 1 2 3 0 1 2 3 (local.get $v) (local.get $v))))
+    (f32x4.extract_lane 0 (local.get $v))))
