@@ -4,12 +4,14 @@ use std::fmt;
 use std::ops::Range;
 
 use anyhow::Result;
+use gimli::{AttributeValue, DebuggingInformationEntry, UnitRef};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::inert;
 use crate::load::Module;
-use crate::offsets::{dwarf, source_map};
+use crate::offsets::dwarf::{self, Reader};
+use crate::offsets::source_map;
 use crate::sections;
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -79,24 +81,49 @@ impl Lines {
         let mut lines = Lines::default();
         let mut headers = dwarf.units();
         while let Some(header) = headers.next()? {
-            let unit = dwarf.unit(header)?;
-            let Some(mut rows) = unit.line_program.clone().map(|program| program.rows()) else { continue };
-            let mut files = FxHashMap::default();
-            while let Some((header, row)) = rows.next_row()? {
-                let (Some(entry), Some(line), false) = (row.file(header), row.line(), row.end_sequence()) else {
-                    continue;
-                };
-                let file = *files.entry(row.file_index()).or_insert(lines.files.len());
-                if file == lines.files.len() {
-                    lines.files.push(inert(&dwarf.attr_string(&unit, entry.path_name())?.to_string_lossy()));
-                }
-                lines.rows.push(Row {
-                    offset: code_start.saturating_add(row.address() as usize),
-                    file,
-                    line: line.get(),
-                });
-            }
+            lines.add_unit(dwarf.unit(header)?.unit_ref(&dwarf), code_start)?;
         }
         Ok(lines)
     }
+
+    fn add_unit(&mut self, unit: UnitRef<Reader>, code_start: usize) -> Result<()> {
+        let Some(program) = &unit.line_program else { return Ok(()) };
+        let mut files = FxHashMap::default();
+        let mut add = |address: u64, file_index: u64, line: u64| {
+            let Some(entry) = program.header().file(file_index) else { return anyhow::Ok(()) };
+            let file = *files.entry(file_index).or_insert(self.files.len());
+            if file == self.files.len() {
+                self.files.push(inert(&unit.attr_string(entry.path_name())?.to_string_lossy()));
+            }
+            self.rows.push(Row { offset: code_start.saturating_add(address as usize), file, line });
+            Ok(())
+        };
+        // A function's first instruction may be inlined from elsewhere, so its declaration goes before that.
+        let mut entries = unit.entries();
+        while let Some(entry) = entries.next_dfs()? {
+            if let (gimli::DW_TAG_subprogram, Some(start)) = (entry.tag(), entry.attr_value(gimli::DW_AT_low_pc))
+                && let (Some(start), Some((file, line))) = (unit.attr_address(start)?, declaration(unit, entry.clone()))
+            {
+                add(start, file, line)?;
+            }
+        }
+        let mut rows = program.clone().rows();
+        while let Some((_, row)) = rows.next_row()? {
+            if let (Some(line), false) = (row.line(), row.end_sequence()) {
+                add(row.address(), row.file_index(), line.get())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The file and line of a function. A copy of an inline method has them two references away.
+fn declaration<'a>(unit: UnitRef<Reader<'a>>, function: DebuggingInformationEntry<Reader<'a>>) -> Option<(u64, u64)> {
+    let referred = |entry: &DebuggingInformationEntry<Reader<'a>>| {
+        let reference = entry.attr_value(gimli::DW_AT_abstract_origin).or(entry.attr_value(gimli::DW_AT_specification));
+        if let Some(AttributeValue::UnitRef(offset)) = reference { unit.entry(offset).ok() } else { None }
+    };
+    let chain: Vec<_> = std::iter::successors(Some(function), referred).take(3).collect();
+    let number = |name| chain.iter().find_map(|entry| entry.attr(name)?.udata_value());
+    number(gimli::DW_AT_decl_file).zip(number(gimli::DW_AT_decl_line))
 }

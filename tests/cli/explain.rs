@@ -6,7 +6,7 @@ use crate::command::{Scratch, assert_contains};
 fn a_rewrite_shows_as_a_diff_with_unread_bytes_marked() {
     let text = Scratch::new().tool("dwarf4.wasm --explain spread --explain scalar").ok().text();
     for expected in [
-        "function 1 spread at kernel.c:",
+        "function 1 spread at kernel.c:18",
         " (kernel.c:20)\n  - result = i8x16.shuffle 0 _ _ _ 1 _ _ _ 2 _ _ _ 3 _ _ _ in1 in1",
         ";; read: x___ x___ x___ x___\n  + ",
         "function 2 scalar at kernel.c:",
