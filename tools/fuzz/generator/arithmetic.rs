@@ -133,7 +133,7 @@ impl Generator {
         let (lane, float) = (self.choice.integer_lane(), self.choice.float_lane());
         let (of, count) = (Shape::Vector(lane), self.choice.within(1..lane.bits() as usize) as u32);
         let ranged = || self.ranged(wide, narrow);
-        match self.choice.below(14) {
+        match self.choice.below(20) {
             0 => self.product(narrow, wide, self.choice.half(), sign, [&self.vector(), &self.vector()]),
             1 | 2 => self.pairwise(),
             3 => op!(self, "{}.mul", shape(wide); ranged(), if self.choice.flip() { ranged() } else { self.splat(wide, self.interesting(narrow)) }),
@@ -154,8 +154,34 @@ impl Generator {
                 let name = self.lanewise_name(lane);
                 (0..2).fold(self.vector(), |value, _| op!(self, "{name}"; value, self.splat(lane, self.interesting(lane))))
             }
-            _ => self.lanewise(wide, &[ranged(), ranged()], 2),
+            11 | 12 => self.fold_of_narrow_terms(narrow, wide),
+13 => {
+    let (lane, pairs) = self.choice.pick(&[(Lane::I8, Lane::I16), (Lane::I16, Lane::I32)]);
+    let small = || self.extend_in_place(lane, sign, &self.vector(), lane.bits() - self.choice.pick(&[1, 1, 2]));
+    let term = |_| op!(self, "{}.extadd_pairwise_{}{}", shape(pairs), shape(lane), suffix(sign); small());
+    self.sum(pairs, (0..self.choice.within(1..4)).map(term).collect())
+}
+14 => {
+    let one = self.extend_in_place(lane, Sign::Unsigned, &self.mask(lane), 1);
+    op!(self, "{}.{}", shape(lane), self.choice.pick(&["add", "sub"]); self.vector(), one)
+}
+15 | 16 => {
+    let (float, of) = (self.float_from(Lane::F32, sign, &self.ranged(Lane::I32, Lane::I16)), Shape::Vector(Lane::F32));
+    let factor = self.real(of, self.choice.pick(&[0.3, -0.7, 1.0, 64.0, 64.001, 128.0, 32768.0, 65536.0]));
+    self.integer_from(Lane::F32, self.choice.sign(), &op!(self, "f32x4.mul"; float, factor))
+}
+_ => self.lanewise(wide, &[ranged(), ranged()], 2),
         }
+    }
+
+    /// One operation over all the widened parts of some vectors, and perhaps over another vector too.
+    fn fold_of_narrow_terms(&self, narrow: Lane, wide: Lane) -> Text {
+        self.share_vectors(2, &|| self.vector(), &|inputs| {
+            let parts = self.choice.replay(2, |index| self.widened_terms(narrow, wide, &inputs[index..=index]));
+            let mut terms = parts.concat();
+            terms.extend(self.choice.flip().then(|| self.vector()));
+            self.fold(wide, self.choice.reorder(terms))
+        })
     }
 
     /// From i32 lanes.

@@ -16,17 +16,17 @@ impl Generator {
         if self.choice.one_in(5) || !self.spend() {
             return self.leaf(ty);
         }
-        match (self.choice.below(32), ty) {
+        match (self.choice.below(36), ty) {
             (0..4, _) => self.any_operation(ty),
             (4 | 5, _) => self.joined(ty, &|| self.expression(ty)),
             (6, _) => self.any_local(ty).tee(&self.expression(ty)),
             (7, _) => text!("{}{}", self.expression(ty), self.effect()),
-            (8..15, Ty::V128) => self.moved_bytes(),
-            (15..19, Ty::V128) => self.selection(),
-            (19 | 20, Ty::V128) => self.saturation(),
-            (21 | 22, Ty::V128) => self.round_trip(),
-            (23..26, Ty::V128) => self.arithmetic(),
-            (26..29, Ty::V128) => self.scalarized(),
+            (8..14, Ty::V128) => self.moved_bytes(),
+            (14..18, Ty::V128) => self.selection(),
+            (18 | 19, Ty::V128) => self.saturation(),
+            (20..23, Ty::V128) => self.round_trip(),
+            (23..28, Ty::V128) => self.arithmetic(),
+            (28..33, Ty::V128) => self.scalarized(),
             (_, Ty::V128) => self.loaded(),
             (8..14, _) => {
                 let lane = if ty == Ty::I32 { Some(self.choice.pick(&Lane::INTEGERS[..3])) } else { ty.lane() };

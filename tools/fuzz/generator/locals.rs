@@ -83,19 +83,26 @@ impl Generator {
         if index < declared.min(5) { Local::pooled(ty, index) } else { parameter }
     }
 
+    /// The local that the next shape will be lent.
+    pub fn next_local(&self, ty: Ty) -> Local {
+        let (index, declared) = (self.locals.in_use[ty as usize].get(), &self.locals.declared[ty as usize]);
+        declared.set(declared.get().max(index + 1));
+        Local::pooled(ty, index)
+    }
+
     /// Lends `body` a local that no enclosing shape is using, unless it slips.
     pub fn with_local(&self, ty: Ty, body: impl FnOnce(&Local) -> Text) -> Text {
-        let (in_use, declared) = (&self.locals.in_use[ty as usize], &self.locals.declared[ty as usize]);
+        let (free, in_use) = (self.next_local(ty), &self.locals.in_use[ty as usize]);
         let index = in_use.replace(in_use.get() + 1);
-        declared.set(declared.get().max(index + 1));
-        let text = body(&Local::pooled(ty, if self.slips() { self.noise.below(index + 1) } else { index }));
+        let text = body(&if self.slips() { Local::pooled(ty, self.noise.below(index + 1)) } else { free });
         in_use.set(index);
         text
     }
 
     /// Lets `body` read `value` many times.
     pub fn share(&self, ty: Ty, value: Text, body: impl FnOnce(&Text) -> Text) -> Text {
-        if value.0.matches('(').nth(1).is_none() && !value.0.contains("_") {
+        // A constant or a parameter needs no local. Those of the pool have a `_`, and may be overwritten.
+        if value.0.matches('(').nth(1).is_none() && !value.0.contains('_') {
             return body(&value);
         }
         self.with_local(ty, |local| {

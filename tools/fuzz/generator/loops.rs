@@ -20,6 +20,8 @@ struct Loop {
     /// It goes from 0 to `n` trips' worth of elements, or back.
     index: Local,
     step: i64,
+    /// The lanes of the vector that counts along with it. Narrow ones wrap early.
+    index_lane: Lane,
     before: RefCell<Vec<Text>>,
     updates: RefCell<Vec<Text>>,
     /// Each pointer that moves, with its stride.
@@ -57,21 +59,26 @@ impl Generator {
         let count = (lane.count() >> self.choice.pick(&[0, 0, 0, 0, 1, 2, 4])).max(1);
         let step = count as i64 * self.choice.pick(&[1, 1, 1, -1]);
         let (before, updates, cursors) = Default::default();
-        let plan = Loop { lane, count, index: self.counter(), step, before, updates, cursors };
+        let index_lane = self.choice.pick(&[Lane::I32, Lane::I32, Lane::I32, Lane::I16, Lane::I8, lane]);
+        let plan = Loop { lane, count, index: self.counter(), step, index_lane, before, updates, cursors };
         let mut after = Text::default();
         let body = self.with_local(Ty::V128, |carried| {
             self.with_local(Ty::V128, |lane_indices| {
-                let first = if step > 0 { zero() } else { self.splat(Lane::I32, 300 * count as i128) };
-                let first = op!(self, "i32x4.add"; first, constant(Ty::V128, Lane::I32.pack(|index| index as u64)));
+                let add = |a: Text, b: Text| op!(self, "{}.add", shape(index_lane); a, b);
+                let first = if step > 0 { zero() } else { self.splat(index_lane, 300 * count as i128) };
+                let first = add(first, constant(Ty::V128, index_lane.pack(|index| index as u64)));
                 plan.before.borrow_mut().push(text!(
                     "{}{}",
                     lane_indices.set(&first),
                     carried.set(&self.leaf(Ty::V128))
                 ));
-                let next = op!(self, "i32x4.add"; lane_indices.get(), self.splat(Lane::I32, step.into()));
+                let next = add(lane_indices.get(), self.splat(index_lane, step.into()));
                 plan.updates.borrow_mut().push(lane_indices.set(&next));
                 if self.choice.one_in(3) {
                     after = self.publish_total(lane, self.choice.pick(&[carried, carried, lane_indices]));
+                } else if self.choice.one_in(3) {
+                    // It may be one that the loop uses for a moment in each trip.
+                    after = text!("(global.set $v128 {})", self.next_local(Ty::V128).get());
                 }
                 self.loop_body(&plan, carried, &lane_indices.get())
             })
@@ -82,7 +89,11 @@ impl Generator {
             cursors.filter(|_| self.choice.one_in(4)).map(|end| text!("(call $note {})", end.get())).collect();
         let before: Text = plan.before.take().into_iter().collect();
         let updates: Text = self.choice.reorder(plan.updates.take()).into_iter().collect();
-        let whole = text!("{before}(loop {body}{updates}(br_if 0 {exit})){after}{ends}");
+        let looped = match self.choice.below(5) {
+            0 => text!("(block (loop {body}{updates}(br_if 1 (i32.eqz {exit}))(br 0)))"),
+            _ => text!("(loop {body}{updates}(br_if 0 {exit}))"),
+        };
+        let whole = text!("{before}{looped}{after}{ends}");
         let of = self.address_shape();
         let has_trips = self.compare(of, Relation::Ne, Sign::Signed, &Local::named("$n").get(), &self.number(of, 0));
         if self.choice.one_in(8) { whole } else { self.only_if(&has_trips, &whole) }
@@ -98,7 +109,8 @@ impl Generator {
         let input = || match self.choice.below(12) {
             0 => lane_indices.clone(),
             1 if self.setting.address == Ty::I32 => text!("(i32x4.splat {})", plan.index.get()),
-            2 if self.choice.one_in(3) => carried.get(),
+            2 if self.choice.flip() => carried.get(),
+            3 if self.choice.flip() => self.load_widened(lane, lane, count, &self.place(&self.pointer(), 0)),
             _ => self.stream_input(plan, lane_indices),
         };
         self.share_vectors(self.choice.pick(&[1, 1, 2, 2, 3]), &input, &|inputs| {
@@ -108,6 +120,11 @@ impl Generator {
                     0 | 1 => carried.set(&op!(self, "{}.{}", shape(lane), self.choice.pick(&["add", "add", "max_s", "sub"]); carried.get(), value)),
                     2 => self.stream_output(plan, lane_indices, carried.tee(&value)),
                     3 if self.choice.one_in(3) => self.effect(),
+4 => {
+    let narrow = self.layout(plan).0;
+    let terms = [vec![carried.get()], self.widened_terms(narrow, lane, inputs)].concat();
+    carried.set(&if self.choice.one_in(3) { self.fold(lane, terms) } else { self.sum(lane, terms) })
+}
                     _ => self.stream_output(plan, lane_indices, value),
                 }
             };
@@ -156,6 +173,8 @@ impl Generator {
             _ => self.address_op("mul", index, size),
         };
         let form = self.choice.below(8);
+        let index =
+            if self.choice.one_in(16) { self.address_op("and", &plan.index.get(), 63) } else { plan.index.get() };
         let earlier =
             plan.cursors.borrow().last().cloned().filter(|&(_, stride)| stride.abs() == size * plan.count as i64);
         let pointer = match (form, earlier) {
@@ -169,20 +188,22 @@ impl Generator {
                 cursor.get()
             }
             _ => {
-                op!(self, "{address}.{}", self.choice.pick(&["add", "add", "add", "add", "sub"]); base, scaled(&plan.index.get()))
+                op!(self, "{address}.{}", self.choice.pick(&["add", "add", "add", "add", "sub"]); base, scaled(&index))
             }
         };
         let (skew, lane_indices) =
-            (element.bytes() as i64 * self.choice.pick(&[0, 0, 0, 0, 1, -1, 4]), lane_indices.clone());
-        let goes_by_lanes = form == 7 && plan.count <= 4;
+            (element.bytes() as i64 * self.choice.pick(&[0, 0, 0, 0, 0, 1, -1, 4, -8, 17, 200]), lane_indices.clone());
+        let (goes_by_lanes, index_lane) = (form >= 6 && plan.count <= 4, plan.index_lane.min(Lane::I32));
         move |index| {
             if !goes_by_lanes {
                 return self.place(&pointer, skew + size * index as i64);
             }
-            let lane_of = |vector: &Text| self.as_address(self.extract(Lane::I32, Sign::Unsigned, index, vector));
+            let lane_of = |vector: &Text| self.as_address(self.extract(index_lane, self.choice.sign(), index, vector));
             let distance = match self.choice.flip() {
                 true => scaled(&lane_of(&lane_indices)),
-                false => lane_of(&op!(self, "i32x4.mul"; lane_indices, self.splat(Lane::I32, size.into()))),
+                false => {
+                    lane_of(&op!(self, "{}.mul", shape(index_lane); lane_indices, self.splat(index_lane, size.into())))
+                }
             };
             self.place(&op!(self, "{address}.add"; base, distance), skew)
         }

@@ -85,6 +85,11 @@ impl Generator {
         })
     }
 
+    pub fn fold(&self, lane: Lane, terms: Vec<Text>) -> Text {
+        let (of, combiner) = (Shape::Vector(lane), self.combiner(Shape::Vector(lane)));
+        self.combine(terms, &|a, b| self.join(of, combiner, a, b))
+    }
+
     pub fn total(&self, lane: Lane, value: Text) -> Text {
         self.reduce(lane, Combiner::Arithmetic("add"), value)
     }
@@ -103,7 +108,7 @@ impl Generator {
                 false => self.widen(narrow, wide, half, sign, &moved(&inputs[0])),
             }
         };
-        self.choice.replay(self.choice.pick(&[1, ratio, ratio]), term)
+        self.choice.replay(self.choice.pick(&[1, ratio, ratio, ratio]), term)
     }
 
     pub fn reduction(&self, ty: Ty) -> Text {

@@ -1,0 +1,20 @@
+;; A loop that is widened also passes references from one local to the next.
+(module
+  (memory 1 1)
+  (func (export "rotate") (param $out i32) (param $p i32) (param $n i32) (result i32 i32 i32)
+    (local $a i31ref) (local $b i31ref) (local $c i31ref) (local $spare i31ref)
+    (local.set $a (ref.i31 (i32.const 1)))
+    (local.set $b (ref.i31 (i32.const 2)))
+    (local.set $c (ref.i31 (i32.const 3)))
+    (loop $next
+      (v128.store32_lane 0 (local.get $out) (i8x16.abs (v128.load32_zero (local.get $p))))
+      (local.set $spare (local.get $a))
+      (local.set $a (local.get $b))
+      (local.set $b (local.get $c))
+      (local.set $c (local.get $spare))
+      (local.set $out (i32.add (local.get $out) (i32.const 4)))
+      (local.set $p (i32.add (local.get $p) (i32.const 4)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+    (i31.get_u (local.get $a))
+    (i31.get_u (local.get $b))
+    (i31.get_u (local.get $c))))
