@@ -30,7 +30,12 @@ pub fn check(decider: &Decider) -> Result<()> {
         let record = |rule, verdict| tally.record(rule, verdict, || format!("{kind:?}, case {seed}"));
         let case = Case::new(random, kind);
         record("result_facts", case.prove(decider, &|encoder| case.facts_hold(encoder)));
-        record("Tracer::step", case.prove(decider, &|encoder| case.steps_hold(encoder)));
+        if case.steps().next().is_some() {
+            record(
+                "Tracer::step",
+                case.prove(decider, &|encoder| case.steps().map(|bytes| case.same_bytes(encoder, bytes)).collect()),
+            );
+        }
         record("Tracer::canonical", case.prove(decider, &|encoder| case.names_hold(encoder)));
         record("operand_demand", prove_demand(decider, random, kind));
     });
@@ -77,9 +82,10 @@ impl Case {
         encoder.obeys(result, &self.sketch.facts[self.root.index()])
     }
 
-    fn steps_hold(&self, encoder: &mut Encoder) -> Vec<Claim> {
+    /// The bytes of the root that can be traced, each with its origin.
+    fn steps(&self) -> impl Iterator<Item = [Byte; 2]> {
         let step = |byte| Some([Byte::of(self.root, byte), self.tracer().step(self.root, byte)?]);
-        (0..self.ty(self.root).bytes()).filter_map(step).map(|bytes| self.same_bytes(encoder, bytes)).collect()
+        (0..self.ty(self.root).bytes()).filter_map(step)
     }
 
     /// A byte's name rests on its value's facts, so a leaf tests it as well as a result would. Only

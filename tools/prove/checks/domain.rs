@@ -4,19 +4,19 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use rayon::prelude::*;
 use wasm_simd_opt::ir::semantics::{Domain, evaluate};
-use wasm_simd_opt::ir::{Int, Op, Ty, concrete};
+use wasm_simd_opt::ir::{Int, Lane, Op, Sign, Ty, concrete};
 
 use crate::logic::decide::THOROUGH;
 use crate::logic::node::{Input, Term};
 use crate::logic::polynomial::Expansion;
 use crate::logic::query::{Assumption, Claim, Query};
-use crate::logic::smtlib::Encoding;
-use crate::logic::solver::{self, Answer};
+use crate::logic::solver::{self, Answer, Method};
 use crate::logic::terms::Terms;
 use crate::samples;
 
 const SOLVED_PER_OPERATION: usize = 4;
-const CHAINS: u64 = 20_000;
+const CHAINS: u64 = 10_000;
+const SOLVED_CHAINS: u64 = 1500;
 const CHAIN_LENGTH: usize = 5;
 
 pub fn check() -> Result<()> {
@@ -25,7 +25,9 @@ pub fn check() -> Result<()> {
     (0..solved)
         .into_par_iter()
         .try_for_each(|seed| check_solver(&mut Rng::with_seed(seed as u64), operations[seed / SOLVED_PER_OPERATION]))?;
-    (0..CHAINS).into_par_iter().try_for_each(|seed| check_chain(&mut Rng::with_seed(seed), &operations))?;
+    (0..CHAINS)
+        .into_par_iter()
+        .try_for_each(|seed| check_chain(&mut Rng::with_seed(seed), &operations, seed < SOLVED_CHAINS))?;
     println!("The prover agrees with constant folding on {solved} solved operations and {CHAINS} simplified chains.");
     Ok(())
 }
@@ -58,6 +60,15 @@ impl Trial {
         Word { term: evaluate(&self.terms, op, &terms), bits: concrete::evaluate(op, &numbers), ty: op.result() }
     }
 
+    /// That `word` has its value, given those of the inputs.
+    fn pinned(&self, word: Word) -> Query {
+        let pin = |(input, &bits): (Input, &u8)| {
+            Assumption::new(&self.terms, self.terms.equal(self.terms.input(input), self.terms.constant(bits.into(), 8)))
+        };
+        let pins: Vec<_> = (0..).map(Input).zip(&self.bytes).map(pin).collect();
+        Query::new(&self.terms, self.claim(word), &pins).0
+    }
+
     fn claim(&self, word: Word) -> Claim {
         Claim { left: word.term, right: self.terms.constant(word.bits, word.ty.bits()) }
     }
@@ -67,19 +78,13 @@ fn check_solver(random: &mut Rng, op: Op) -> Result<()> {
     let (mut trial, operands) = (Trial::default(), samples::operands(random, op));
     let args: Vec<_> =
         operands.iter().enumerate().map(|(index, &bits)| trial.unknown(op.operand(index), bits)).collect();
-    let pin = |(input, &bits): (Input, &u8)| Assumption {
-        truth: trial.terms.equal(trial.terms.input(input), trial.terms.constant(bits.into(), 8)),
-        about: vec![input],
-    };
-    let pinned: Vec<_> = (0..).map(Input).zip(&trial.bytes).map(pin).collect();
-    let (query, _) = Query::new(&trial.terms, trial.claim(trial.apply(op, &args)), &pinned);
-    let answer = solver::solve(&query, Encoding::Bits, THOROUGH)?;
+    let answer = solver::solve(&trial.pinned(trial.apply(op, &args)), Method::Bits, THOROUGH)?;
     ensure!(matches!(answer, Answer::Holds), "z3 does not confirm {op:?} of {operands:x?}");
     Ok(())
 }
 
 /// Simplifications only act where one operation reads another, or a constant.
-fn check_chain(random: &mut Rng, operations: &[Op]) -> Result<()> {
+fn check_chain(random: &mut Rng, operations: &[Op], asks_solver: bool) -> Result<()> {
     let is_favoured = |op: &Op| {
         matches!(op, Op::Int(Int::Add | Int::Sub | Int::Mul, _) | Op::Logic(..) | Op::Not | Op::Shift(..))
             || matches!(op, Op::Extend(..) | Op::ExtMul(..) | Op::AddPairs(..) | Op::Dot | Op::Shuffle(_))
@@ -112,5 +117,12 @@ fn check_chain(random: &mut Rng, operations: &[Op]) -> Result<()> {
         Expansion::new(&query).evaluate(query.claim.left, &values) == last.bits,
         "the polynomial for {chain:?} is wrong"
     );
+    if !asks_solver {
+        return Ok(());
+    }
+    // Whole numbers stand for one lane at a time.
+    let lane = if last.ty == Ty::V128 { trial.apply(Op::extract(Lane::I64, Sign::Unsigned, 1), &[last]) } else { last };
+    let answer = solver::solve(&trial.pinned(lane), Method::Integers, THOROUGH)?;
+    ensure!(!matches!(answer, Answer::Fails(_)), "the integers for {chain:?} are wrong");
     Ok(())
 }

@@ -8,7 +8,7 @@ use wasm_simd_opt::ir::{Graph, Half, Int, Lane, LoadKind, NodeKind, Op, Shape, S
 
 use super::facts::{conformed, in_interval, informative_interval};
 use crate::logic::node::{Input, Term};
-use crate::logic::query::{Assumption, Claim, inputs_of};
+use crate::logic::query::{Assumption, Claim};
 use crate::logic::terms::Terms;
 
 /// The graph as a proof sees it.
@@ -144,7 +144,7 @@ impl<'a> Encoder<'a> {
         let (terms, facts) = (self.terms, &self.world.facts[value.index()]);
         let word = conformed(terms, self.unknown(Unknown::Leaf(value), 0, ty.bytes()), facts);
         if let Some(interval) = informative_interval(facts, ty.bits()) {
-            let assumption = |truth| Assumption { truth, about: inputs_of(terms, truth) };
+            let assumption = |truth| Assumption::new(terms, truth);
             self.assumptions.extend(in_interval(terms, word, interval).map(assumption));
         }
         word

@@ -16,7 +16,7 @@ use crate::logic::query::{Claim, Query, inputs_of};
 use crate::logic::terms::Terms;
 
 /// A counterexample that survives this many open nodes is reported.
-const MOST_OPEN_NODES: usize = 300;
+const MOST_OPEN_NODES: usize = 1500;
 
 /// From best to worst. The last two say what failed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,7 +6,7 @@ use wasm_simd_opt::ir::{Lane, NodeKind, Store, Ty, Value};
 use wasm_simd_opt::rewrite::observer::Rewrite;
 
 use super::encoder::{Encoder, Places, World};
-use super::prover::{Prover, Verdict};
+use super::prover::{Goal, Prover, Verdict};
 use super::{accesses, cut};
 use crate::logic::decide::Decider;
 use crate::logic::query::Claim;
@@ -31,13 +31,18 @@ fn prove_values(prover: Prover, &Rewrite { graph, old, new, demanded, total_of, 
     }
     let ty = graph[old].ty.context("the replaced value has no type")?;
     let open = cut::first(prover.world, old, new);
-    let lane_by_lane = prover.prove(open.iter().copied(), &|encoder| {
-        let [old, new] = [old, new].map(|value| encoder.value(value, ty));
-        encoder.agreement(old, new, demanded)
-    })?;
-    match total_of.filter(|_| lane_by_lane > Verdict::Exhausted) {
-        Some(lane) => prover.prove(open, &|encoder| same_total(encoder, [old, new], lane, demanded)),
-        None => Ok(lane_by_lane),
+    let prove = |goal: Goal| prover.prove(open.iter().copied(), goal);
+    let lane_by_lane = || {
+        prove(&|encoder| {
+            let [old, new] = [old, new].map(|value| encoder.value(value, ty));
+            encoder.agreement(old, new, demanded)
+        })
+    };
+    let Some(lane) = total_of else { return lane_by_lane() };
+    match prove(&|encoder| same_total(encoder, [old, new], lane, demanded))? {
+        // Equal lanes have equal sums, and may be easier to prove.
+        unproved @ Verdict::Unproved(_) => Ok(unproved.min(lane_by_lane()?)),
+        decided => Ok(decided),
     }
 }
 

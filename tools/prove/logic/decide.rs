@@ -4,19 +4,19 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, ensure};
 use rustc_hash::FxHashMap;
-use wasm_simd_opt::ir::semantics::Primitive;
 
-use super::node::{Binary, Kind};
+use super::addends;
 use super::polynomial::Expansion;
 use super::query::{Assignment, Query};
 use super::search::{self, Exhaustion};
-use super::smtlib::{Encoding, is_float, is_multiplicative};
-use super::solver::{self, Answer, Budget};
+use super::smtlib::{is_float, is_multiplicative};
+use super::solver::{self, Answer, Budget, Method};
 
 const BRIEF: Budget = Budget(300_000);
 pub const THOROUGH: Budget = Budget(30_000_000);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// From best to worst.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Decision {
     SamePolynomial,
     Solved,
@@ -43,7 +43,9 @@ impl Decider {
                 None => self.decided().entry(query.clone()).or_default().clone(),
             },
         };
-        slot.get_or_init(|| decide(query).map_err(|error| format!("{error:#}"))).clone().map_err(|error| anyhow!(error))
+        slot.get_or_init(|| self.decide_anew(query).map_err(|error| format!("{error:#}")))
+            .clone()
+            .map_err(|error| anyhow!(error))
     }
 
     /// How many distinct queries ended in `decision`.
@@ -51,23 +53,36 @@ impl Decider {
         self.decided().values().filter(|slot| matches!(slot.get(), Some(Ok(made)) if made == decision)).count()
     }
 
+    fn decide_anew(&self, query: &Query) -> Result<Decision> {
+        let difference = Expansion::new(query).difference();
+        if difference.is_empty() {
+            return Ok(Decision::SamePolynomial);
+        }
+        let Some(parts) = addends::split(query, difference) else { return solve(query) };
+        let mut worst = Decision::SamePolynomial;
+        for part in parts {
+            worst = worst.max(self.decide(&part)?);
+            if worst > Decision::Exhausted {
+                return solve(query);
+            }
+        }
+        Ok(worst)
+    }
+
     fn decided(&self) -> impl std::ops::DerefMut<Target = FxHashMap<Query, Slot>> {
         self.decided.lock().expect("no thread panics with the lock")
     }
 }
 
-fn decide(query: &Query) -> Result<Decision> {
-    if Expansion::new(query).proves_claim() {
-        return Ok(Decision::SamePolynomial);
-    }
-    for &(encoding, budget) in attempts(query) {
-        match solver::solve(query, encoding, budget)? {
+fn solve(query: &Query) -> Result<Decision> {
+    for &(method, budget) in attempts(query) {
+        match solver::solve(query, method, budget)? {
             Answer::Holds => return Ok(Decision::Solved),
             Answer::Fails(assignment) if query.is_refuted_by(&assignment, &mut Vec::new()) => {
                 return Ok(Decision::Refuted(assignment));
             }
-            Answer::Fails(_) => ensure!(encoding != Encoding::Bits, "z3 and the evaluator disagree on {query:?}"),
-            Answer::TimedOut => {}
+            Answer::Fails(_) => ensure!(method == Method::Uninterpreted, "z3 and the evaluator disagree on {query:?}"),
+            Answer::Unknown => {}
         }
     }
     Ok(match search::exhaust(query) {
@@ -77,15 +92,15 @@ fn decide(query: &Query) -> Result<Decision> {
     })
 }
 
-fn attempts(query: &Query) -> &'static [(Encoding, Budget)] {
-    use Encoding::{Bits, Integers, Uninterpreted};
+fn attempts(query: &Query) -> &'static [(Method, Budget)] {
+    use Method::{Bits, Integers, Uninterpreted};
     if query.has(is_float) {
         &[(Uninterpreted, BRIEF), (Bits, THOROUGH)]
-    } else if query.has(|kind| matches!(kind, Kind::Apply(Binary(Primitive::Div(_) | Primitive::Rem(_))))) {
-        &[(Uninterpreted, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]
-    } else if query.has(is_multiplicative) {
-        &[(Uninterpreted, BRIEF), (Bits, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]
-    } else {
+    } else if query.inputs <= 2 {
         &[(Bits, THOROUGH)]
+    } else if query.has(is_multiplicative) {
+        &[(Uninterpreted, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]
+    } else {
+        &[(Bits, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]
     }
 }

@@ -16,7 +16,7 @@ impl Term {
 }
 
 /// An unknown byte. Wider unknowns are joins of these, so that lanes can be told apart and renamed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Input(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +57,11 @@ pub struct Node {
     pub width: u32,
     arity: u8,
     args: [Term; 3],
+}
+
+/// Whatever holds terms.
+pub trait Nodes {
+    fn node(&self, term: Term) -> Node;
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -8,15 +8,18 @@ use wasm_simd_opt::ir::semantics::Primitive;
 use wasm_simd_opt::ir::{Sign, low_bits};
 
 use super::node::{Binary, Kind, Number, Term};
-use super::query::Query;
+use super::query::{Claim, Query};
 
 const MOST_MONOMIALS: usize = 1 << 13;
 
 /// A bit of a term that is not looked into.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Bit(Term, u32);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Bit(pub Term, pub u32);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A product of bits, and its coefficient.
+pub type Addend = (Vec<Bit>, i128);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Monomial {
     One,
     Bit(Bit),
@@ -24,6 +27,14 @@ enum Monomial {
 }
 
 impl Monomial {
+    fn bits(self) -> Vec<Bit> {
+        match self {
+            Monomial::One => vec![],
+            Monomial::Bit(bit) => vec![bit],
+            Monomial::Product(a, b) => vec![a, b],
+        }
+    }
+
     fn times(self, other: Monomial) -> Option<Monomial> {
         match (self, other) {
             (Monomial::One, only) | (only, Monomial::One) => Some(only),
@@ -34,12 +45,16 @@ impl Monomial {
 }
 
 /// Coefficients wrap at 128 bits, and none is zero.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Polynomial(BTreeMap<Monomial, i128>);
 
 impl Polynomial {
     fn constant(number: i128) -> Polynomial {
         Polynomial::default().with(Monomial::One, number)
+    }
+
+    fn of(bit: Bit) -> Polynomial {
+        Polynomial::default().with(Monomial::Bit(bit), 1)
     }
 
     fn with(mut self, monomial: Monomial, amount: i128) -> Polynomial {
@@ -90,35 +105,39 @@ impl Polynomial {
 /// For each term of a query, a polynomial that equals it modulo its width.
 pub struct Expansion<'a> {
     query: &'a Query,
-    found: FxHashMap<Term, Polynomial>,
+    found: FxHashMap<Term, Option<Polynomial>>,
+    /// One name for the top bit of all words of a width that have the same polynomial.
+    top_bits: FxHashMap<(u32, Polynomial), Bit>,
 }
 
 impl Expansion<'_> {
     pub fn new(query: &Query) -> Expansion<'_> {
-        Expansion { query, found: FxHashMap::default() }
+        Expansion { query, found: FxHashMap::default(), top_bits: FxHashMap::default() }
     }
 
-    pub fn proves_claim(&mut self) -> bool {
-        self.modular(self.query.claim.left) == self.modular(self.query.claim.right)
+    /// The claim's left side less its right.
+    pub fn difference(&mut self) -> Vec<Addend> {
+        let Claim { left, right } = self.query.claim;
+        let difference = self.modular(left).plus(-1, &self.modular(right)).reduced(self.query[left].width);
+        difference.0.into_iter().map(|(monomial, coefficient)| (monomial.bits(), coefficient)).collect()
     }
 
     /// What the polynomial of `term` comes to, given the value of each node.
     pub fn evaluate(&mut self, term: Term, values: &[Number]) -> u128 {
         let is_set = |Bit(term, index)| values[term.index()].bits >> index & 1 == 1;
-        let present = self.modular(term).0.into_iter().filter(|&(monomial, _)| match monomial {
-            Monomial::One => true,
-            Monomial::Bit(bit) => is_set(bit),
-            Monomial::Product(a, b) => is_set(a) && is_set(b),
-        });
+        let present = self.modular(term).0.into_iter().filter(|(monomial, _)| monomial.bits().into_iter().all(is_set));
         present.fold(0i128, |sum, (_, amount)| sum.wrapping_add(amount)) as u128 & low_bits(self.query[term].width)
     }
 
     fn modular(&mut self, term: Term) -> Polynomial {
+        self.expanded(term).unwrap_or_else(|| self.sum_of_bits(term).reduced(self.query[term].width))
+    }
+
+    fn expanded(&mut self, term: Term) -> Option<Polynomial> {
         if let Some(found) = self.found.get(&term) {
             return found.clone();
         }
-        let polynomial =
-            self.arithmetic(term).unwrap_or_else(|| self.sum_of_bits(term)).reduced(self.query[term].width);
+        let polynomial = self.arithmetic(term).map(|polynomial| polynomial.reduced(self.query[term].width));
         self.found.insert(term, polynomial.clone());
         polynomial
     }
@@ -159,16 +178,26 @@ impl Expansion<'_> {
 
     fn bit(&mut self, term: Term, index: u32) -> Polynomial {
         let node = self.query[term];
-        let is_above = |polynomial: &Polynomial| {
-            polynomial.clone().unwrapped(node.width, Sign::Unsigned).is_some_and(|n| n.bound(i128::max) >> index == 0)
-        };
         match (node.kind, node.args()) {
             (Kind::Const(bits), _) => Polynomial::constant((bits >> index & 1) as i128),
             (Kind::Slice { lowest }, &[whole]) => self.bit(whole, lowest + index),
             (Kind::Fill, &[bit]) => self.bit(bit, 0),
             (Kind::Not, &[inner]) => Polynomial::constant(1).plus(-1, &self.bit(inner, index)),
-            (Kind::Apply(Binary(Primitive::Add)), _) if is_above(&self.modular(term)) => Polynomial::default(),
-            _ => Polynomial::default().with(Monomial::Bit(Bit(term, index)), 1),
+            (Kind::Apply(Binary(Primitive::Add | Primitive::Sub)), _) => self.bit_of_arithmetic(term, index),
+            // A product that is too large to expand has only its bits for a polynomial.
+            (Kind::Apply(Binary(Primitive::Mul)), _) if self.expanded(term).is_some() => {
+                self.bit_of_arithmetic(term, index)
+            }
+            _ => Polynomial::of(Bit(term, index)),
         }
+    }
+
+    fn bit_of_arithmetic(&mut self, term: Term, index: u32) -> Polynomial {
+        let polynomial = self.modular(term);
+        let number = polynomial.clone().unwrapped(self.query[term].width, Sign::Unsigned);
+        if number.is_some_and(|number| number.bound(i128::max) >> index == 0) {
+            return Polynomial::default();
+        }
+        Polynomial::of(*self.top_bits.entry((index + 1, polynomial.reduced(index + 1))).or_insert(Bit(term, index)))
     }
 }

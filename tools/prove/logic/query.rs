@@ -5,8 +5,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::node::{Input, Kind, Node, Number, Term};
-use super::terms::Terms;
+use super::node::{Input, Kind, Node, Nodes, Number, Term};
 
 /// That two terms are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,8 +16,14 @@ pub struct Claim {
 
 /// A truth that claims may rely on, if they mention one of the inputs that it is `about`.
 pub struct Assumption {
-    pub truth: Term,
-    pub about: Vec<Input>,
+    truth: Term,
+    about: Vec<Input>,
+}
+
+impl Assumption {
+    pub fn new(terms: &dyn Nodes, truth: Term) -> Assumption {
+        Assumption { truth, about: inputs_of(terms, truth) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +39,7 @@ pub type Assignment = Vec<u8>;
 
 impl Query {
     /// The query, and what each of its inputs was called in `terms`.
-    pub fn new(terms: &Terms, claim: Claim, assumptions: &[Assumption]) -> (Query, Vec<Input>) {
+    pub fn new(terms: &dyn Nodes, claim: Claim, assumptions: &[Assumption]) -> (Query, Vec<Input>) {
         let mut copy = Copier::new(terms);
         let claim = Claim { left: copy.term(claim.left), right: copy.term(claim.right) };
         let is_relevant = |assumption: &&Assumption| assumption.about.iter().any(|input| copy.inputs.contains(input));
@@ -64,6 +69,12 @@ impl Query {
     }
 }
 
+impl Nodes for Query {
+    fn node(&self, term: Term) -> Node {
+        self[term]
+    }
+}
+
 impl Index<Term> for Query {
     type Output = Node;
 
@@ -72,21 +83,21 @@ impl Index<Term> for Query {
     }
 }
 
-pub fn inputs_of(terms: &Terms, term: Term) -> Vec<Input> {
+pub fn inputs_of(terms: &dyn Nodes, term: Term) -> Vec<Input> {
     let mut copy = Copier::new(terms);
     copy.term(term);
     copy.inputs
 }
 
 struct Copier<'a> {
-    terms: &'a Terms,
+    terms: &'a dyn Nodes,
     copies: FxHashMap<Term, Term>,
     nodes: Vec<Node>,
     inputs: Vec<Input>,
 }
 
 impl Copier<'_> {
-    fn new(terms: &Terms) -> Copier<'_> {
+    fn new(terms: &dyn Nodes) -> Copier<'_> {
         Copier { terms, copies: FxHashMap::default(), nodes: Vec::new(), inputs: Vec::new() }
     }
 

@@ -3,9 +3,10 @@
 use wasm_simd_opt::ir::low_bits;
 
 use super::node::Kind;
-use super::query::{Assignment, Query};
+use super::query::{Assignment, Query, inputs_of};
 
 const SAMPLES: usize = 24;
+const MOST_REDRAWS: usize = 12;
 const CORNER_BYTES: [u8; 6] = [0, 0xff, 0, 0x80, 0x7f, 1];
 /// How many nodes an exhaustive search may evaluate.
 const MOST_STEPS: u128 = 1 << 29;
@@ -13,14 +14,26 @@ const MOST_STEPS: u128 = 1 << 29;
 /// Most cuts that are too shallow fail on the first sample, which spares the solver.
 pub fn sample(query: &Query) -> Option<Assignment> {
     let (mut random, mut values) = (fastrand::Rng::with_seed(0), Vec::new());
-    let assignment = |round: usize| {
+    let constrained: Vec<_> = query.assumed.iter().map(|&truth| (truth, inputs_of(query, truth))).collect();
+    for round in 0..SAMPLES {
         let mut byte = || match random.usize(..4) < round % 4 {
             true => CORNER_BYTES[random.usize(..CORNER_BYTES.len())],
             false => random.u8(..),
         };
-        (0..query.inputs).map(|_| byte()).collect::<Assignment>()
-    };
-    (0..SAMPLES).map(assignment).find(|assignment| query.is_refuted_by(assignment, &mut values))
+        let mut assignment: Assignment = (0..query.inputs).map(|_| byte()).collect();
+        // Many assumptions hardly ever hold at once by chance, so the inputs of each are drawn apart.
+        for _ in 0..MOST_REDRAWS {
+            if query.is_refuted_by(&assignment, &mut values) {
+                return Some(assignment);
+            }
+            let mut broken = constrained.iter().filter(|(truth, _)| values[truth.index()].bits == 0).peekable();
+            if broken.peek().is_none() {
+                break;
+            }
+            broken.flat_map(|(_, inputs)| inputs).for_each(|input| assignment[input.0 as usize] = byte());
+        }
+    }
+    None
 }
 
 pub enum Exhaustion {

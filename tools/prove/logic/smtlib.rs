@@ -1,7 +1,6 @@
-//! A query in SMT-LIB.
+//! A query in SMT-LIB's bit vectors and floats.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use wasm_simd_opt::ir::concrete::float_bits;
 use wasm_simd_opt::ir::semantics::Primitive;
@@ -9,16 +8,6 @@ use wasm_simd_opt::ir::{Conversion, Float, Lane, Sign};
 
 use super::node::{Binary, Input, Kind, Node};
 use super::query::Query;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    /// Costly operations are unknown functions. A proof stands, but a counterexample may not.
-    Uninterpreted,
-    /// Exact, and solved in whole numbers, which suits division and ranges of products.
-    Integers,
-    /// Exact, and solved bit by bit.
-    Bits,
-}
 
 pub fn is_float(kind: Kind) -> bool {
     matches!(kind, Kind::Float(..) | Kind::Convert(..))
@@ -32,11 +21,12 @@ pub fn input_name(input: Input) -> String {
     format!("x{}", input.0)
 }
 
-/// Commands that are satisfiable if the query has a counterexample.
-pub fn commands(query: &Query, encoding: Encoding) -> Vec<String> {
+/// Commands that are satisfiable if the query has a counterexample. An uninterpreted operation is
+/// some unknown function: a proof then stands, but a counterexample may not.
+pub fn commands(query: &Query, is_uninterpreted: fn(Kind) -> bool) -> Vec<String> {
     let mut declarations = BTreeSet::new();
-    let mut bindings = String::new();
-    for (index, node) in query.nodes.iter().enumerate() {
+    let mut values = Vec::new();
+    for node in &query.nodes {
         let args: Vec<_> = node.args().iter().map(|arg| format!("t{}", arg.0)).collect();
         let mut declare = |name: String| {
             let sorts: String = node.args().iter().map(|&arg| sort(query[arg].width)).collect();
@@ -45,17 +35,21 @@ pub fn commands(query: &Query, encoding: Encoding) -> Vec<String> {
         };
         let value = match node.kind {
             Kind::Input(input) => declare(input_name(input)),
-            kind if encoding == Encoding::Uninterpreted && (is_float(kind) || is_multiplicative(kind)) => {
-                declare(format!("|{kind:?} {}|", node.width))
-            }
+            kind if is_uninterpreted(kind) => declare(format!("|{kind:?} {}|", node.width)),
             _ => expression(node, &args),
         };
-        write!(bindings, "(let ((t{index} {value})) ").expect("a string takes any text");
+        values.push(value);
     }
-    let assumed: String = query.assumed.iter().map(|truth| format!(" (= t{} #b1)", truth.0)).collect();
-    let (left, right, closing) = (query.claim.left.0, query.claim.right.0, ")".repeat(query.nodes.len()));
-    let assertion = format!("(assert {bindings}(and (distinct t{left} t{right}){assumed}){closing})");
-    declarations.into_iter().chain([assertion]).collect()
+    let assumed: Vec<_> = query.assumed.iter().map(|truth| format!("(= t{} #b1)", truth.0)).collect();
+    let [left, right] = [query.claim.left, query.claim.right].map(|side| format!("t{}", side.0));
+    declarations.into_iter().chain([refutation(&values, [&left, &right], &assumed)]).collect()
+}
+
+/// Asserts that the sides differ although `assumed` holds, with `values` named t0, t1 and so on.
+pub fn refutation(values: &[String], [left, right]: [&str; 2], assumed: &[String]) -> String {
+    let bindings: String =
+        values.iter().enumerate().map(|(index, value)| format!("(let ((t{index} {value})) ")).collect();
+    format!("(assert {bindings}(and (distinct {left} {right}) {}){})", assumed.join(" "), ")".repeat(values.len()))
 }
 
 fn sort(width: u32) -> String {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use wasm_simd_opt::ir::semantics::{Domain, Primitive};
 use wasm_simd_opt::ir::{Conversion, Float, Lane, Sign, low_bits};
 
-use super::node::{Binary, Input, Kind, Node, Number, Term};
+use super::node::{Binary, Input, Kind, Node, Nodes, Number, Term};
 
 #[derive(Default)]
 pub struct Terms {
@@ -15,11 +15,13 @@ pub struct Terms {
     shared: RefCell<FxHashMap<Node, Term>>,
 }
 
-impl Terms {
-    pub fn node(&self, term: Term) -> Node {
+impl Nodes for Terms {
+    fn node(&self, term: Term) -> Node {
         self.nodes.borrow()[term.index()]
     }
+}
 
+impl Terms {
     pub fn width(&self, term: Term) -> u32 {
         self.nodes.borrow()[term.index()].width
     }
