@@ -35,6 +35,7 @@ pub fn attempt(
         skipped: &options.skip,
         observer,
         guarded: None,
+        strict_loops: &[],
     };
     let tracks_offsets = offsets::are_held(module, options);
     let outcomes = pipeline::run(&pipeline::Job {

@@ -1,11 +1,11 @@
 //! What code costs on each engine and CPU, and how a profile weighs those costs together.
 
-mod fusions;
 pub mod masks;
 pub mod operations;
 mod profile;
+mod sequences;
 pub mod shuffles;
 mod target;
 
-pub use profile::{Cost, Frequency, Profile, Score, placed_cost};
+pub use profile::{Cost, Frequency, Profile, Score, Tolerance, placed_cost};
 pub use target::{Counts, Cpu, Engine, Target, Targets};

@@ -68,7 +68,18 @@ pub fn op_cost(op: Op) -> Cost {
         Op::Replace(lane, _) => !lane.is_float(),
         _ => false,
     };
-    Cost::new(counts(op), size(op)) + crossing(crosses)
+    Cost::new(counts(op), size(op)) + crossing(crosses) + weight_of_units(op)
+}
+
+/// Corrects a count for the units that its instructions run on.
+fn weight_of_units(op: Op) -> Cost {
+    match op {
+        // On x64 two of the three instructions multiply.
+        Op::ExtMul(Lane::I32, ..) => Cost::new(by_cpu(1, 0), 0).shared_by(2),
+        // JavaScriptCore sets up the count with two instructions that leave the vector units free.
+        Op::Shift(_, Shape::Vector(Lane::I16 | Lane::I32)) => -Cost::new([0, 0, 7, 0, 0, 0, 0, 0], 0).shared_by(4),
+        _ => Cost::default(),
+    }
 }
 
 /// Moving a lane to or from outside the vector registers takes a second micro-operation.

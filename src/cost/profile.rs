@@ -4,7 +4,7 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign, Neg, Sub};
 
 use super::target::{Counts, Cpu, Engine, Target, Targets};
-use super::{fusions, operations};
+use super::{operations, sequences};
 use crate::ir::layout::Layout;
 use crate::ir::{Graph, Site, Value};
 
@@ -15,8 +15,19 @@ const TRIPS: i32 = 8;
 const DEEPEST_LOOP: u32 = 3;
 /// The most that a rewrite may cost any one target.
 const TOLERATED_LOSS: i32 = 2 * INSTRUCTION;
+/// All rewrites together may add this share to a loop's instructions on one target. That stays
+/// within 5% of its time, since few loops are bound by their number of instructions alone.
+const LOOP_LOSS_DIVISOR: i32 = 8;
 /// How many bytes of code weigh as much as one instruction outside any loop.
 const BYTES_PER_INSTRUCTION: i64 = 12;
+
+/// What one rewrite may cost a target, for a gain on the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tolerance {
+    Small,
+    /// No whole instruction.
+    None,
+}
 
 /// A cost over all chosen targets. Lower is better.
 pub type Score = i64;
@@ -30,6 +41,9 @@ pub struct Cost {
 impl Cost {
     /// What an operation pays for a constant operand, which holds a register or is reloaded.
     pub const CONSTANT_OPERAND: Cost = Cost { time: [1; Target::COUNT], bytes: 0 };
+
+    /// A loop's branch, and its check for interrupts.
+    pub const TRIP: Cost = Cost { time: [2 * INSTRUCTION; Target::COUNT], bytes: 0 };
 
     pub fn new(counts: Counts, bytes: usize) -> Cost {
         Cost { time: counts.map(|count| i32::from(count) * INSTRUCTION), bytes: bytes as i32 }
@@ -106,7 +120,8 @@ impl Frequency {
 
 /// The whole cost of a node, where it stands.
 pub fn placed_cost(graph: &Graph, layout: &Layout, value: Value) -> Cost {
-    Frequency::at(layout, graph[value].site).of(operations::node_cost(graph, value) - fusions::saving(graph, value))
+    Frequency::at(layout, graph[value].site)
+        .of(operations::node_cost(graph, value) + sequences::adjustment(graph, value))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -138,8 +153,14 @@ impl Profile {
     }
 
     /// Whether a change by `delta` is a gain overall, with no more than a small loss anywhere.
-    pub fn accepts(&self, delta: &Cost, frequency: Frequency) -> bool {
-        self.score(delta) < 0 && self.time(delta) <= 0 && self.loses_at_most(delta, TOLERATED_LOSS * frequency.0)
+    pub fn accepts(&self, delta: &Cost, frequency: Frequency, tolerance: Tolerance) -> bool {
+        let limit = if tolerance == Tolerance::Small { TOLERATED_LOSS * frequency.0 } else { frequency.0 };
+        self.score(delta) < 0 && self.time(delta) <= 0 && self.loses_at_most(delta, limit)
+    }
+
+    /// Whether a loop that costs `after` has lost too much on some target through a change by `delta`.
+    pub fn slows_loop(&self, delta: &Cost, after: &Cost) -> bool {
+        !self.never_loses(&(delta.repeated(LOOP_LOSS_DIVISOR + 1) - *after))
     }
 
     /// Whether a change by `delta` slows no chosen target down.

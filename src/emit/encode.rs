@@ -74,6 +74,7 @@ fn instruction(kind: &Kind) -> Option<Instruction<'static>> {
         Kind::Drop => Instruction::Drop,
         Kind::Begin(BlockKind::Block, _) => Instruction::Block(BlockType::Empty),
         Kind::Begin(BlockKind::Loop, _) => Instruction::Loop(BlockType::Empty),
+        Kind::Begin(BlockKind::If, _) => Instruction::If(BlockType::Empty),
         Kind::BrIf(depth) => Instruction::BrIf(depth.0),
         Kind::End => Instruction::End,
         _ => return None,

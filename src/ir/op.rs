@@ -253,6 +253,16 @@ impl Op {
         )
     }
 
+    /// The associative operation that it is, or of which it is the inverse.
+    pub const fn associative_family(&self) -> Option<Op> {
+        match *self {
+            Op::Int(Int::Sub, shape) => Some(Op::Int(Int::Add, shape)),
+            Op::Int(Int::Add | Int::Mul | Int::Min(_) | Int::Max(_), _)
+            | Op::Logic(Logic::And | Logic::Or | Logic::Xor, _) => Some(*self),
+            _ => None,
+        }
+    }
+
     /// Whether the operation reads or makes a vector.
     pub const fn is_simd(&self) -> bool {
         matches!(self.result(), Ty::V128) || self.arity() > 0 && matches!(self.operand(0), Ty::V128)

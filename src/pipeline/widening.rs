@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::function::Rewritten;
+use super::function::{Rewritten, rewrite_within_limits};
 use crate::cost::{Cost, Frequency, Target, operations::node_cost};
 use crate::emit::schedule;
 use crate::ir::code::Kind;
@@ -10,45 +10,31 @@ use crate::ir::wiring::Function;
 use crate::ir::{Code, Graph, Local, Site, Value};
 use crate::load::lift;
 use crate::report::Skip;
-use crate::rewrite::loops::{CountedLoop, Unrolled, splice};
+use crate::rewrite::loops::{CountedLoop, Unrolled, Widened, guard_instructions, splice};
 use crate::rewrite::rules::WIDEN_LOOP;
 use crate::rewrite::{Settings, rewrite};
 
-/// The branch, and the check for interrupts.
-const TRIP_OVERHEAD: u8 = 2;
 /// A copy must save a fifth of the time to be worth its size and its guard.
 const WORTHWHILE: (i64, i64) = (4, 5);
 /// A pass of fewer instructions is repeated, up to so many times.
 const LONG_PASS: u8 = 64;
 const MOST_REPEATS: i64 = 4;
 
-struct Widened {
-    counted: CountedLoop,
-    unrolled: Unrolled,
-    code: Code,
-    /// For each trip of the original.
-    saving: Cost,
-}
-
 /// `before` with its loops widened, if any is worth it.
 pub fn widen(before: &Rewritten, settings: &Settings) -> Result<Option<Rewritten>, Skip> {
     let function = lift(&before.code)?;
-    let loops: Vec<_> = CountedLoop::all(&function)
-        .into_iter()
-        .filter_map(|counted| widen_loop(&function, counted, settings))
-        .collect();
+    let (loops, savings): (Vec<_>, Vec<_>) =
+        CountedLoop::all(&function).into_iter().filter_map(|counted| widen_loop(&function, counted, settings)).unzip();
     if loops.is_empty() {
         return Ok(None);
     }
-    let spliced =
-        splice(&before.code, loops.iter().map(|widened| (&widened.counted, &widened.unrolled, &widened.code)));
-    let mut whole = lift(&spliced)?;
-    rewrite(&mut whole, settings)?;
+    let spliced = splice(&before.code, &loops);
+    let (whole, _) = rewrite_within_limits(&spliced, settings)?;
     let (scheduled, mut report) = (schedule(&whole), before.report.clone());
     report.rewrites.insert(WIDEN_LOOP, loops.len() as u32);
     let mut changed_locals = &before.changed_locals | &scheduled.changed_locals;
-    for Widened { counted, saving, .. } in &loops {
-        report.cost_after += -Frequency::at(&function.layout, Site::new(counted.body.start)).of(*saving);
+    for (Widened { counted, .. }, saving) in loops.iter().zip(savings) {
+        report.cost_after += -Frequency::at(&function.layout, Site::new(counted.body.start)).of(saving);
         changed_locals.extend(assigned_locals(&before.code, counted));
     }
     Ok(Some(Rewritten { code: scheduled.code, changed_locals, report, ..*before }))
@@ -70,7 +56,7 @@ impl Draft {
     fn of(original: &Code, counted: &CountedLoop, times: usize, settings: &Settings) -> Option<Draft> {
         let unrolled = Unrolled::of(original, counted, times)?;
         let mut copy = lift(&unrolled.code).ok()?;
-        let guarded = unrolled.guarantees(&copy);
+        let guarded = unrolled.guarantees(counted, &copy);
         rewrite(&mut copy, &Settings { guarded: Some(&guarded), ..*settings }).ok()?;
         let cost = trip_cost(
             &copy.graph,
@@ -80,7 +66,8 @@ impl Draft {
     }
 }
 
-fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) -> Option<Widened> {
+/// The widened loop, and what it saves for each trip of the original.
+fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) -> Option<(Widened, Cost)> {
     let computes = |&index: &usize| {
         matches!(function.code.instrs[index].kind, Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_))
     };
@@ -98,10 +85,13 @@ fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) ->
     let (trips, old) = (unrolled.trips as i32, trip.repeated(unrolled.trips as i32));
     let pays =
         profile.time(&cost) * WORTHWHILE.1 <= profile.time(&old) * WORTHWHILE.0 && profile.never_loses(&(cost - old));
-    pays.then(|| Widened { saving: (old - cost).shared_by(trips), counted, unrolled, code })
+    let saving = pays.then(|| old - cost)?;
+    let guard = Cost::new([1; Target::COUNT], 0).repeated(guard_instructions(&counted) as i32);
+    let fewest_passes = profile.time(&guard) / profile.time(&saving) + 1;
+    Some((Widened { counted, unrolled, code, fewest_passes }, saving.shared_by(trips)))
 }
 
 fn trip_cost(graph: &Graph, values: impl Iterator<Item = Value>) -> Cost {
     let live = values.filter(|&value| graph[value].uses > 0);
-    live.map(|value| node_cost(graph, value)).sum::<Cost>() + Cost::new([TRIP_OVERHEAD; Target::COUNT], 0)
+    live.map(|value| node_cost(graph, value)).sum::<Cost>() + Cost::TRIP
 }

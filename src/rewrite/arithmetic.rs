@@ -3,7 +3,21 @@
 use super::context::{Cx, Expr};
 use super::gather::gather;
 use crate::analysis::Byte;
-use crate::ir::{Half, Int, Lane, Op, Shape, Shift, Sign, Value};
+use crate::ir::{Half, Int, Lane, NodeKind, Op, Shape, Shift, Sign, Value};
+
+/// (x + a) + b = x + (a + b), so that a loop's next trip waits for one step on x and not two
+pub fn shorten_recurrence(cx: &mut Cx, root: Expr) -> Option<Value> {
+    let family = root.op.associative_family().filter(Op::is_simd)?;
+    let is_phi = |value: Value| cx.graph[value].kind == NodeKind::LoopPhi;
+    let inner = cx
+        .orders(root.a)
+        .find(|inner| inner.op.associative_family() == Some(family) && is_phi(inner.a) && !is_phi(inner.b))?;
+    // Only a sum has two operations, and there a change of operation is a change of sign.
+    let between =
+        if inner.op == root.op { family } else { [inner.op, root.op].into_iter().find(|&op| op != family)? };
+    let terms = cx.add(between, &[inner.b, root.b]);
+    Some(cx.add(inner.op, &[inner.a, terms]))
+}
 
 /// x * 2^k = x << k
 pub fn multiply_by_shifting(cx: &mut Cx, root: Expr) -> Option<Value> {

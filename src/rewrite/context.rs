@@ -14,7 +14,7 @@ use crate::analysis::demand::Demand;
 use crate::analysis::totals::Totals;
 use crate::analysis::transfer::result_facts;
 use crate::analysis::{Byte, ByteMap, Facts, Known, Range};
-use crate::cost::{Frequency, Score};
+use crate::cost::{Frequency, Score, Tolerance};
 use crate::ir::concrete::{evaluate, float_value};
 use crate::ir::layout::{Block, Layout, Role};
 use crate::ir::{Conversion, Graph, Int, Lane, Node, NodeKind, Op, Shift, Sign, Site, Ty, Value};
@@ -271,8 +271,10 @@ impl Cx<'_> {
     /// The change in score if `candidate` replaced the root, unless that is impossible or a loss.
     pub fn weigh(&mut self, candidate: Value) -> Option<Score> {
         let delta = self.ledger.trial(self.graph, self.layout, self.settings, &mut self.sums, self.root, candidate)?;
-        let profile = &self.settings.profile;
-        profile.accepts(&delta, Frequency::at(self.layout, self.site())).then(|| profile.score(&delta))
+        let is_strict =
+            self.layout.scope_at(self.site()).innermost_loop.is_some_and(|id| self.settings.strict_loops.contains(&id));
+        let (profile, tolerance) = (&self.settings.profile, if is_strict { Tolerance::None } else { Tolerance::Small });
+        profile.accepts(&delta, Frequency::at(self.layout, self.site()), tolerance).then(|| profile.score(&delta))
     }
 
     /// The best of several replacements for the root.

@@ -63,8 +63,7 @@ fn equal_in_order(cx: &Cx, Expr { op, a, b, c }: Expr, demanded: u128) -> Option
 
 /// (x + c) + d = x + (c + d), and so for any associative operation
 pub fn combine_constants(cx: &mut Cx, root: Expr) -> Option<Value> {
-    let is_associative =
-        matches!(root.op, Op::Int(Int::Add | Int::Mul | Int::Min(_) | Int::Max(_), _) | Op::AND | Op::OR | Op::XOR);
+    let is_associative = root.op.is_simd() && root.op.associative_family() == Some(root.op);
     cx.constant(root.b).filter(|_| is_associative)?;
     let inner = cx.orders(root.a).find(|inner| inner.op == root.op && cx.constant(inner.b).is_some())?;
     let combined = cx.add(root.op, &[inner.b, root.b]);

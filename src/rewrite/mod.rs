@@ -30,6 +30,7 @@ use std::collections::BTreeMap;
 pub use sweep::rewrite;
 
 use crate::cost::{Cost, Profile};
+use crate::ir::layout::ConstructId;
 use crate::ir::{Lane, Value};
 use crate::report::{FunctionIndex, Pass};
 use observer::Observer;
@@ -50,6 +51,8 @@ pub struct Settings<'a> {
     pub skipped: &'a [Pass],
     pub observer: Option<&'a dyn Observer>,
     pub guarded: Option<&'a Guarded>,
+    /// The loops in which no target may lose, since small losses would add up.
+    pub strict_loops: &'a [ConstructId],
 }
 
 /// What is known in the copy of a loop that runs behind a guard. There, no load can trap.
@@ -71,13 +74,18 @@ impl Settings<'_> {
 pub struct Tally {
     pub rewrites: BTreeMap<&'static str, u32>,
     pub delta: Cost,
+    /// The part of `delta` that falls in each loop, but not in a loop inside it.
+    pub loops: BTreeMap<ConstructId, Cost>,
 }
 
 impl Tally {
-    fn record(&mut self, rule: Option<&'static Rule>, delta: Cost) {
+    fn record(&mut self, rule: Option<&'static Rule>, delta: Cost, in_loop: Option<ConstructId>) {
         if let Some(rule) = rule {
             *self.rewrites.entry(rule.name).or_default() += 1;
             self.delta += delta;
+            if let Some(id) = in_loop {
+                *self.loops.entry(id).or_default() += delta;
+            }
         }
     }
 }

@@ -74,6 +74,7 @@ pub static RULES: &[Rule] = &[
     on_node(Pass::Saturation, "saturate", vectorize::clamps),
     on_node(Pass::Vectorize, "vectorize", vectorize::scalars),
     on_node(Pass::Vectorize, "repack", vectorize::vectors),
+    on_expr(Pass::Arithmetic, "shorten-recurrence", arithmetic::shorten_recurrence),
     on_expr(Pass::Arithmetic, "multiply-by-shifting", arithmetic::multiply_by_shifting),
     on_node(Pass::Arithmetic, "narrow-product", arithmetic::narrow_product),
     on_expr(Pass::Arithmetic, "split-product", arithmetic::split_product),

@@ -98,12 +98,6 @@ pub fn recompose(cx: &mut Cx) -> Option<Value> {
     cx.root_bytes.filter(|goal| goal.iter().all(|byte| byte.source() != Some(cx.root)))?;
     let bytes = demanded_bytes(cx.root, cx.demanded);
     let (demanded, maps) = (cx.demanded, byte_maps(cx, bytes, cx.root));
-    // Fewer units shuffle than shift, and engines match idioms that are spelled with shifts.
-    if maps.len() == 1
-        && matches!(cx.graph[cx.root].op(), Some(Op::Shift(_, shape)) if matches!(shape.lane(), Lane::I16 | Lane::I32))
-    {
-        return None;
-    }
     let candidates: Vec<_> = maps.iter().map(|goal| gather(cx, goal, demanded)).collect();
     cx.cheapest(candidates)
 }

@@ -245,6 +245,6 @@ impl Sweeper<'_> {
             }
         }
         self.is_unsettled = true;
-        self.tally.record(rule, delta);
+        self.tally.record(rule, delta, cx.layout.scope_at(cx.site()).innermost_loop);
     }
 }

@@ -99,6 +99,23 @@ pub fn promising_instructions(code: &Code) -> usize {
 }
 
 impl CountedLoop {
+    pub fn has_stores(&self) -> bool {
+        self.streams.iter().any(Stream::has_stores)
+    }
+
+    /// How many bytes after each stream the guard proves readable, so that any load can be a wide one.
+    pub fn slack(&self) -> i64 {
+        if self.has_stores() { 16 } else { 0 }
+    }
+
+    /// Whether the first trip touches every stream no later than its first store.
+    pub fn traps_before_storing(&self) -> bool {
+        let accesses = self.streams.iter().flat_map(|stream| &stream.accesses);
+        let first_store = accesses.filter(|access| access.is_store).map(|access| access.site).min();
+        self.streams.iter().filter(|stream| stream.has_stores()).count() == 1
+            && self.streams.iter().all(|stream| Some(stream.accesses[0].site) <= first_store)
+    }
+
     pub fn all(function: &Function) -> Vec<CountedLoop> {
         let order = relevant_nodes(&function.graph);
         let mut demand = Demand::default();

@@ -4,47 +4,47 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::bounds::{self, Extent};
 use super::builder::Builder;
 use super::counted::{CountedLoop, Role};
 use super::streams::Stream;
-use super::unroll::{SLACK, Unrolled};
+use super::unroll::Unrolled;
 use crate::ir::code::{BlockKind, Kind};
-use crate::ir::memory::Memory;
-use crate::ir::{Code, Int, Lane, Local, Logic, Op, Relation, Shape, Shift, Sign, Ty};
+
+use crate::ir::{Code, Int, Lane, Local, Op, Relation, Shape, Shift, Sign, Ty};
 
 use Lane::{I32, I64};
 
-/// With fewer, the guard would cost more than the copy saves.
-const FEWEST_TRIPS: usize = 8;
-
-/// The last address at which a stream may end. These instructions also mark a guard as ours.
-fn memory_limit(memory: Memory) -> Code {
-    let mut code = Code::default();
-    let mut builder = Builder { code: &mut code, origin: Default::default() };
-    builder
-        .push(Kind::MemorySize(memory))
-        .widen()
-        .number(I64, 16)
-        .op(Op::Shift(Shift::Left, Shape::Scalar(I64)))
-        .add(I64, -SLACK);
-    code
-}
+/// A rotation by nothing, which no compiler writes and every engine drops, marks a guard as ours.
+const MARKER: [Kind; 2] =
+    [Kind::Op(Op::constant(Ty::I32, 0)), Kind::Op(Op::Shift(Shift::RotateLeft, Shape::Scalar(I32)))];
 
 pub fn has_guard(code: &Code) -> bool {
-    code.instrs.iter().enumerate().any(|(index, instr)| {
-        let Kind::MemorySize(memory) = instr.kind else { return false };
-        let marker = memory_limit(memory).instrs;
-        code.instrs[index..].iter().take(marker.len()).map(|instr| instr.kind).eq(marker.iter().map(|instr| instr.kind))
-    })
+    code.instrs.windows(3).any(|run| matches!(run[2].kind, Kind::Tee(_)) && [run[0].kind, run[1].kind] == MARKER)
 }
 
-/// `original` with a copy before each of these loops. `widened` is what became of `unrolled.code`.
-pub fn splice<'a>(original: &Code, loops: impl IntoIterator<Item = (&'a CountedLoop, &'a Unrolled, &'a Code)>) -> Code {
+/// About how many instructions a guard takes, with the branch that ends one more loop.
+pub fn guard_instructions(counted: &CountedLoop) -> usize {
+    24 + counted.streams.len() * if counted.has_stores() { 12 } else { 6 }
+}
+
+pub struct Widened {
+    pub counted: CountedLoop,
+    pub unrolled: Unrolled,
+    /// What the rules made of `unrolled.code`.
+    pub code: Code,
+    /// With fewer, the guard would cost more than the copy saves.
+    pub fewest_passes: i64,
+}
+
+/// `original` with a copy before each of these loops.
+pub fn splice(original: &Code, loops: &[Widened]) -> Code {
     let mut code =
         Code { instrs: Vec::new(), locals: original.locals.clone(), targets: original.targets.clone(), ..*original };
     let mut copied = 0;
     let mut spare: Vec<(Ty, Local)> = Vec::new();
-    for (counted, unrolled, widened) in loops {
+    for widened in loops {
+        let Widened { counted, unrolled, .. } = widened;
         code.instrs.extend(&original.instrs[copied..counted.begin.index()]);
         copied = counted.end.index() + 1;
         let builder = Builder { code: &mut code, origin: original.instrs[counted.begin.index()].origin };
@@ -58,12 +58,6 @@ pub fn splice<'a>(original: &Code, loops: impl IntoIterator<Item = (&'a CountedL
     }
     code.instrs.extend(&original.instrs[copied..]);
     code
-}
-
-/// Where a stream starts and ends over all the trips, as i64.
-struct Extent {
-    start: Vec<Kind>,
-    end: Local,
 }
 
 struct Writer<'a> {
@@ -91,7 +85,7 @@ impl Writer<'_> {
         local
     }
 
-    fn write(&mut self, widened: &Code) {
+    fn write(&mut self, widened: &Widened) {
         let (counted, unrolled) = (self.counted, self.unrolled);
         let role = |local: Local| counted.roles.iter().find(|role| role.0 == local).map(|role| role.1);
         let is_private = |local| matches!(role(local), Some(Role::Induction(..) | Role::Constant(_)));
@@ -104,6 +98,7 @@ impl Writer<'_> {
         self.builder.begin(BlockKind::Block);
         let (distance, passes) = (self.temporary(Ty::I32), self.local(unrolled.remaining, Ty::I32));
         let per_pass = self.count_passes(distance, passes);
+        self.builder.number(I32, widened.fewest_passes).compare(Relation::Lt, Sign::Unsigned, I32).branch_if(0);
         let stepped = self.check_memory(passes);
         for &(local, role) in &counted.roles {
             if let Role::Induction(shape, step) = role {
@@ -114,7 +109,7 @@ impl Writer<'_> {
                 }
             }
         }
-        self.copy(widened);
+        self.copy(&widened.code);
         if counted.may_be_skipped {
             self.builder
                 .get(distance)
@@ -126,8 +121,8 @@ impl Writer<'_> {
         self.builder.push(Kind::End);
     }
 
-    /// Finds how many passes are sure to stay within the loop's trips. Returns how far the counter
-    /// moves in each.
+    /// Finds how many passes are sure to stay within the loop's trips. Leaves that on the stack, and
+    /// returns how far the counter moves in each.
     fn count_passes(&mut self, distance: Local, passes: Local) -> i64 {
         let (count, builder) = (&self.counted.count, &mut self.builder);
         let (lower, upper) =
@@ -143,12 +138,7 @@ impl Writer<'_> {
         builder.add(I32, if self.counted.may_be_skipped { count.step.abs() } else { 0 });
         let per_pass = count.step.abs() * self.unrolled.trips as i64;
         builder.push(Kind::Tee(distance)).number(I32, per_pass).int(Int::Div(Sign::Unsigned), I32);
-        let fewest_passes = if self.unrolled.trips < FEWEST_TRIPS { 2 } else { 1 };
-        builder
-            .push(Kind::Tee(passes))
-            .number(I32, fewest_passes)
-            .compare(Relation::Lt, Sign::Unsigned, I32)
-            .branch_if(0);
+        builder.extend(&MARKER).push(Kind::Tee(passes));
         per_pass
     }
 
@@ -156,9 +146,6 @@ impl Writer<'_> {
     /// locals of the function that serve as pointers themselves.
     fn check_memory(&mut self, passes: Local) -> Vec<Local> {
         let (counted, unrolled) = (self.counted, self.unrolled);
-        let limit = self.temporary(Ty::I64);
-        let marker: Vec<_> = memory_limit(counted.streams[0].memory).instrs.iter().map(|instr| instr.kind).collect();
-        self.builder.extend(&marker).set(limit);
         let mut stepped = Vec::new();
         let mut extents: Vec<Extent> = Vec::new();
         for (stream, (inner, bytes)) in counted.streams.iter().zip(&unrolled.streams) {
@@ -177,18 +164,10 @@ impl Writer<'_> {
                     pointer
                 }
             };
-            let extent = self.extent(pointer, stream.stride * unrolled.trips as i64, bytes, passes);
-            self.builder.get(extent.end).get(limit).compare(Relation::Gt, Sign::Signed, I64).branch_if(0);
-            for (_, other) in
-                counted.streams.iter().zip(&extents).filter(|(other, _)| stream.has_stores() || other.has_stores())
-            {
-                for (first, second) in [(&extent, other), (other, &extent)] {
-                    self.builder.extend(&first.start).get(second.end).compare(Relation::Lt, Sign::Signed, I64);
-                }
-                self.builder.op(Op::Logic(Logic::And, Ty::I32)).branch_if(0);
-            }
-            extents.push(extent);
+            extents.push(self.extent(stream, pointer, bytes, passes));
         }
+        let scratch = self.temporary(Ty::I64);
+        bounds::check(&mut self.builder, counted, &extents, scratch);
         stepped
     }
 
@@ -198,23 +177,24 @@ impl Writer<'_> {
         })
     }
 
-    fn extent(&mut self, mut pointer: Local, step: i64, bytes: &Range<i64>, passes: Local) -> Extent {
+    fn extent(&mut self, stream: &Stream, mut pointer: Local, bytes: &Range<i64>, passes: Local) -> Extent {
+        let step = stream.stride * self.unrolled.trips as i64;
         if step < 0 {
             let last = self.temporary(Ty::I32);
             self.builder.get(pointer).get(passes).add(I32, -1).times(I32, step).int(Int::Add, I32).set(last);
             pointer = last;
         }
-        let (end, first) = (self.temporary(Ty::I64), self.builder.code.instrs.len());
-        self.builder.get(pointer).widen().add(I64, bytes.start);
-        let start = self.builder.code.instrs[first..].iter().map(|instr| instr.kind).collect();
+        let end = self.temporary(Ty::I64);
         self.builder
+            .get(pointer)
+            .widen()
             .get(passes)
             .widen()
             .times(I64, step.abs())
             .int(Int::Add, I64)
-            .add(I64, bytes.end - bytes.start - step.abs())
+            .add(I64, bytes.end - step.abs())
             .set(end);
-        Extent { start, end }
+        Extent { pointer, bytes: bytes.clone(), end, has_stores: stream.has_stores() }
     }
 
     /// local += passes * step

@@ -12,6 +12,7 @@
 //! Behind the guard no access traps, wraps or aliases, so the rules may merge them freely. Whatever
 //! the guard turns away runs, and traps, in the original loop.
 
+mod bounds;
 mod builder;
 mod counted;
 mod guard;
@@ -20,5 +21,5 @@ mod streams;
 mod unroll;
 
 pub use counted::{CountedLoop, promising_instructions};
-pub use guard::{has_guard, splice};
+pub use guard::{Widened, guard_instructions, has_guard, splice};
 pub use unroll::Unrolled;

@@ -15,8 +15,6 @@ use crate::ir::wiring::Function;
 use crate::ir::{Address, Code, Lane, Load, LoadKind, Local, NodeKind, Site, Ty};
 use crate::rewrite::Guarded;
 
-/// The guard proves this many bytes readable after each stream, so that any load can be a wide one.
-pub const SLACK: i64 = 16;
 const LONGEST_COPY: usize = 6000;
 const MOST_TRIPS: usize = 16;
 const READER: Kind = Kind::Opaque(Opaque::Effect, Arity::new(1, 0));
@@ -79,14 +77,14 @@ impl Unrolled {
     }
 
     /// What the guard will establish, in terms of `function`, which is this code lifted.
-    pub fn guarantees(&self, function: &Function) -> Guarded {
+    pub fn guarantees(&self, counted: &CountedLoop, function: &Function) -> Guarded {
         let Function { layout, wiring, graph, .. } = function;
         let looping = Definition::Join(layout.constructs[1].begin);
         let readable = self.streams.iter().filter_map(|(pointer, bytes)| {
             let value = wiring
                 .defined_value(*pointer, looping)
                 .or_else(|| wiring.defined_value(*pointer, Definition::Entry))?;
-            Some((graph.resolve(value), bytes.end + SLACK))
+            Some((graph.resolve(value), bytes.end + counted.slack()))
         });
         let reader_at =
             |site| graph.values().find(|&value| graph[value].site == site && graph[value].kind == NodeKind::Opaque);
