@@ -16,6 +16,7 @@ use wasmprinter::{Config, PrintFmtWrite, print_bytes};
 use crate::contract::{check_on_every_target, unlimited_growth};
 use crate::differential::Names;
 use crate::files::{assert_snapshot, check_each, modules_in};
+use crate::rules::rule_names;
 use crate::targets::target_sets;
 
 const RULE_CASES: &str = "snapshots/rules";
@@ -49,6 +50,15 @@ fn promised_rules_fire() -> Result<()> {
         ensure!(missing.is_empty(), "these rules fired for no target: {missing:?}");
         Ok(())
     })
+}
+
+#[test]
+fn every_rule_has_a_case() -> Result<()> {
+    let promised =
+        modules_in(RULE_CASES)?.iter().map(|path| promised_rules(path)).collect::<Result<Vec<_>>>()?.concat();
+    let missing: Vec<_> = rule_names().filter(|&name| !promised.iter().any(|rule| rule == name)).collect();
+    ensure!(missing.is_empty(), "no file in {RULE_CASES} promises to fire {missing:?}");
+    Ok(())
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub fn check_on_every_target(module: &[u8], calls_per_function: usize) -> Result
         let options = Options { targets, ..unlimited_growth() };
         let mut check = || {
             let optimized = optimize(module, &options)?;
+            ensure!(optimized.report.skipped.is_empty(), "skipped {:?}", optimized.report.skipped);
             if seen.insert(optimized.module.clone()) {
                 check_only_code_changed(module, &optimized)?;
                 let agreement = compare(module, &optimized.module, Effort { seed, calls_per_function })?;

@@ -16,5 +16,7 @@ mod differential;
 mod features;
 #[path = "../support/published.rs"]
 mod published;
+#[path = "../support/rules.rs"]
+mod rules;
 #[path = "../support/targets.rs"]
 mod targets;

@@ -5,10 +5,10 @@ use std::fmt;
 
 use anyhow::{Context, Result};
 use wasm_simd_opt::load::Module;
-use wasm_simd_opt::rewrite::rules::RULES;
 
 use crate::differential::Seed;
 use crate::minimize::minimize;
+use crate::rules::rule_names;
 use crate::tree::Tree;
 use crate::trial::{Fault, FaultKind, Trial};
 use crate::{generator, smith};
@@ -112,7 +112,7 @@ impl Tally {
     }
 
     pub fn silent_rules(&self) -> Vec<&'static str> {
-        RULES.iter().map(|rule| rule.name).filter(|name| !self.rewrites.contains_key(name)).collect()
+        rule_names().filter(|name| !self.rewrites.contains_key(name)).collect()
     }
 }
 

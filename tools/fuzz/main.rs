@@ -11,6 +11,8 @@ mod trial;
 
 #[path = "../../tests/support/differential/mod.rs"]
 mod differential;
+#[path = "../../tests/support/rules.rs"]
+mod rules;
 #[path = "../../tests/support/targets.rs"]
 mod targets;
 
