@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::fs;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rayon::ThreadPoolBuilder;
 use wasm_simd_opt::{Optimized, Options, Report, optimize};
 
-use crate::contract::{check_only_code_changed, check_second_run};
+use crate::contract::{check_only_code_changed, check_second_run, unlimited_growth};
+use crate::differential::{Effort, Seed, compare};
 use crate::files::assert_snapshot;
 use crate::published::Published;
 
@@ -20,6 +21,19 @@ fn check(name: &str) -> Result<()> {
     ensure!(optimize_on_threads(&input, 1)?.module == optimized.module, "the output depends on the thread count");
     check_second_run(&optimized.module, &Options::default())?;
     assert_snapshot("snapshots/published", name, &describe(&optimized.report)?);
+    Ok(())
+}
+
+/// Real code on made-up arguments. These modules compile in moments, and need no threads.
+#[test]
+fn rewritten_functions_of_small_modules_behave_as_before() -> Result<()> {
+    for name in ["tfjs", "webp-enc", "argon2", "rapier3d"] {
+        let input = fs::read(Published::named(name)?.fetch()?)?;
+        let output = optimize(&input, &unlimited_growth())?.module;
+        let agreement = compare(&input, &output, Effort { seed: Seed(0), calls_per_function: 60 }).context(name)?;
+        println!("{name}: {agreement:?}");
+        ensure!(agreement.returns > 0, "no call to {name} returned");
+    }
     Ok(())
 }
 

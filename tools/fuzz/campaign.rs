@@ -81,7 +81,7 @@ impl Sample {
         let start = if fault_in(&wat::parse_str(alone.to_string())?).is_some() { alone } else { whole };
         let text = minimize(start, &|module| fault_in(module).is_some()).indented(0);
         let last = fault_in(&wat::parse_str(&text)?);
-        Ok(format!(";; {self}, --target {}\n;; {}\n{text}\n", trial.target, last.as_ref().unwrap_or(fault)))
+        Ok(format!(";; {self}, {}\n;; {}\n{text}\n", trial.flags(), last.as_ref().unwrap_or(fault)))
     }
 }
 

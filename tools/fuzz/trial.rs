@@ -4,7 +4,8 @@ use std::fmt;
 use std::panic::catch_unwind;
 
 use anyhow::{Context, Result};
-use wasm_simd_opt::{Options, Report, Skip, optimize};
+use clap::ValueEnum;
+use wasm_simd_opt::{Options, Pass, Report, Skip, optimize};
 
 use crate::differential::{Agreement, Effort, Mismatch, Names, Seed, compare};
 use crate::targets::target_sets;
@@ -45,7 +46,7 @@ pub struct Verdict {
 
 /// The options and the calls, all from a seed.
 pub struct Trial {
-    pub target: &'static str,
+    target: &'static str,
     options: Options,
     effort: Effort,
 }
@@ -56,8 +57,17 @@ impl Trial {
         let sets: Vec<_> = target_sets().collect();
         let (target, targets) = sets[if rng.u8(..4) == 0 { 0 } else { rng.usize(..sets.len()) }];
         let max_growth = (rng.u8(..10) > 0).then_some(usize::MAX);
+        // A rule that usually loses to another gets its turn when that one's pass is off.
+        let skip = Pass::value_variants().iter().copied().filter(|_| rng.u8(..24) == 0).collect();
         let effort = Effort { seed, calls_per_function: CALLS_PER_FUNCTION };
-        Trial { target, options: Options { targets, max_growth, ..Options::default() }, effort }
+        Trial { target, options: Options { targets, skip, max_growth, ..Options::default() }, effort }
+    }
+
+    /// Its options, as the command takes them.
+    pub fn flags(&self) -> String {
+        let skipped = self.options.skip.iter().map(|pass| format!(" --skip {pass:?}").to_lowercase());
+        let growth = self.options.max_growth.map(|bytes| format!(" --max-growth {bytes}"));
+        [format!("--target {}", self.target)].into_iter().chain(skipped).chain(growth).collect()
     }
 
     /// An error is a fault of the module or of the harness, not of the optimizer.

@@ -71,7 +71,11 @@ fn arguments(rng: &mut Rng, parameters: &[Parameter], pages: u64) -> Vec<u128> {
     let mut pointers = Vec::new();
     let argument = |parameter: &Parameter| {
         let bits = if matches!(parameter.ty, ValType::I32 | ValType::F32) { 32 } else { 64 };
-        let scalar = match (parameter.ty, parameter.role) {
+        let role = match parameter.role {
+            Role::Unknown => pick(rng, &[Role::Value, Role::Count, Role::Count, Role::Pointer, Role::Pointer]),
+            known => known,
+        };
+        let scalar = match (parameter.ty, role) {
             (ValType::V128, _) => {
                 if rng.u8(..3) == 0 {
                     texture = Texture::random(rng);
@@ -79,7 +83,7 @@ fn arguments(rng: &mut Rng, parameters: &[Parameter], pages: u64) -> Vec<u128> {
                 return texture.vector(rng);
             }
             (ValType::F32 | ValType::F64, _) => float(rng, bits),
-            (_, Role::Value) => integer(rng, bits),
+            (_, Role::Value | Role::Unknown) => integer(rng, bits),
             (_, Role::Count) => count,
             (_, Role::Pointer) => {
                 pointers.push(pointer(rng, &pointers, count, pages * PAGE as u64));

@@ -20,6 +20,8 @@ pub enum Role {
     Value,
     Pointer,
     Count,
+    /// Each call tries it as one of the others.
+    Unknown,
 }
 
 impl Role {
@@ -221,7 +223,7 @@ impl<'a> Names<'a> {
         let role = |index: usize| match self.locals.get(&(function, index as u32)) {
             Some(name) => Role::of(name),
             None if types == [ValType::I32; 4] => Role::OF_KERNELS[index],
-            None => Role::Value,
+            None => Role::Unknown,
         };
         types.iter().enumerate().map(|(index, &ty)| Parameter { ty, role: role(index) }).collect()
     }

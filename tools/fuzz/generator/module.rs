@@ -24,11 +24,19 @@ pub struct Setting {
     pub has_second_memory: bool,
     pub exceptions: Exceptions,
     limits: &'static str,
+    /// Without the map itself, only rewrites that move no code are allowed.
+    links_source_map: bool,
 }
 
 impl Setting {
     fn of(seed: Seed) -> Setting {
-        let usual = Setting { address: Ty::I32, has_second_memory: false, exceptions: Exceptions::Tables, limits: "1" };
+        let usual = Setting {
+            address: Ty::I32,
+            has_second_memory: false,
+            exceptions: Exceptions::Tables,
+            limits: "1",
+            links_source_map: false,
+        };
         match seed.0 % 12 {
             0 | 1 => Setting { limits: "1 1", ..usual },
             2 => Setting { limits: "1 65535", ..usual },
@@ -37,6 +45,7 @@ impl Setting {
             5 => Setting { address: Ty::I64, ..usual },
             6 => Setting { has_second_memory: true, limits: "1 2", ..usual },
             7 => Setting { exceptions: Exceptions::Legacy, ..usual },
+            8 if seed.0 % 48 == 8 => Setting { links_source_map: true, ..usual },
             _ => usual,
         }
     }
@@ -71,10 +80,11 @@ fn surroundings(setting: Setting) -> Text {
     let second_memory = if setting.has_second_memory { "(memory $second 1 1)" } else { "" };
     let global = |ty| text!("(global ${0} (mut {0}) {1})", type_name(ty), constant(ty, 0x4142_4344));
     let globals: Text = TYPES.into_iter().map(global).collect();
+    let map = if setting.links_source_map { r#"(@custom "sourceMappingURL" "\01m")"# } else { "" };
     // A `try` is what sends a module to Node.
     let marker = if setting.exceptions == Exceptions::Legacy { "(func try end)" } else { "" };
     text!(
-        "(memory {address} {limits}){second_memory}{globals}(tag $error (param v128)){marker}
+        "(memory {address} {limits}){second_memory}{globals}(tag $error (param v128)){marker}{map}
         (func $throw_if (param v128 i32) (if (local.get 1) (then (throw $error (local.get 0)))))
         (func $overwrite (param {address} v128) (v128.store (local.get 0) (local.get 1)))
         (func $pair (param v128) (result v128 i32) (local.get 0) (global.get $i32))

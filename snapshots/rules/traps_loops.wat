@@ -1,7 +1,17 @@
-;; A loop that is widened also passes references from one local to the next.
+;; A copy that does several trips at once must leave behind all that the trips would.
+;; fires: widen-loop
 (module
   (memory 1 1)
-  (func (export "rotate") (param $out i32) (param $p i32) (param $n i32) (result i32 i32 i32)
+  (func (export "last_value") (param $out i32) (param $p i32) (param $n i32) (result v128) (local $last v128)
+    (local.set $n (i32.add (local.get $n) (i32.const 1)))
+    (loop $next
+      (v128.store32_lane 0 (local.get $out) (local.tee $last (i8x16.abs (v128.load32_zero (local.get $p)))))
+      (local.set $out (i32.add (local.get $out) (i32.const 4)))
+      (local.set $p (i32.add (local.get $p) (i32.const 4)))
+      (br_if $next (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $last))
+
+  (func (export "near_rotating_references") (param $out i32) (param $p i32) (param $n i32) (result i32 i32 i32)
     (local $a i31ref) (local $b i31ref) (local $c i31ref) (local $spare i31ref)
     (local.set $a (ref.i31 (i32.const 1)))
     (local.set $b (ref.i31 (i32.const 2)))
