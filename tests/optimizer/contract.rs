@@ -16,24 +16,28 @@ pub fn unlimited_growth() -> Options {
     Options { max_growth: Some(usize::MAX), ..Options::default() }
 }
 
-/// Checks every promise, for each set of targets.
+/// Checks every promise, for each set of targets. Behaviour comes first, so that nothing hides a miscompile.
 pub fn check_on_every_target(module: &[u8], calls_per_function: usize) -> Result<()> {
-    let mut seen = HashSet::new();
+    let mut runs: Vec<(String, Options, Optimized)> = Vec::new();
     for (seed, (name, targets)) in (0..).map(Seed).zip(target_sets()) {
-        let options = Options { targets, ..unlimited_growth() };
-        let mut check = || {
-            let optimized = optimize(module, &options)?;
-            ensure!(optimized.report.skipped.is_empty(), "skipped {:?}", optimized.report.skipped);
-            if seen.insert(optimized.module.clone()) {
-                check_only_code_changed(module, &optimized)?;
-                let agreement = compare(module, &optimized.module, Effort { seed, calls_per_function })?;
-                ensure!(agreement.functions == optimized.report.changed.len(), "some functions could not be called");
-                ensure!(agreement.functions == 0 || agreement.returns > 0, "all {} calls trapped", agreement.traps);
-            }
-            check_second_run(&optimized.module, &options)
-        };
-        check().with_context(|| format!("for --target {name}"))?;
+        let (label, options) = (format!("for --target {name}"), Options { targets, ..unlimited_growth() });
+        let optimized = optimize(module, &options).context(label.clone())?;
+        if runs.iter().all(|(.., earlier)| earlier.module != optimized.module) {
+            check_behaviour(module, &optimized, Effort { seed, calls_per_function }).context(label.clone())?;
+        }
+        runs.push((label, options, optimized));
     }
+    runs.into_iter().try_for_each(|(label, options, optimized)| {
+        ensure!(optimized.report.skipped.is_empty(), "{label}, these were skipped: {:?}", optimized.report.skipped);
+        check_second_run(&optimized.module, &options).context(label)
+    })
+}
+
+fn check_behaviour(module: &[u8], optimized: &Optimized, effort: Effort) -> Result<()> {
+    let agreement = compare(module, &optimized.module, effort)?;
+    check_only_code_changed(module, optimized)?;
+    ensure!(agreement.functions == optimized.report.changed.len(), "some functions could not be called");
+    ensure!(agreement.functions == 0 || agreement.returns > 0, "all {} calls trapped", agreement.traps);
     Ok(())
 }
 

@@ -100,8 +100,7 @@ impl Trial {
             let kind = if skip == Skip::TooComplex { FaultKind::Endless } else { FaultKind::Failure };
             verdict.faults.push(Fault { kind, function: name(index.0), details: skip.to_string() });
         }
-        // A limit on growth starts afresh in each run, so only a run without one can be final.
-        if sought.contains(&FaultKind::Unsettled) && self.options.max_growth.is_some() {
+        if sought.contains(&FaultKind::Unsettled) {
             match self.optimize(&output) {
                 Ok((_, again)) => verdict.faults.extend(again.changed.iter().map(|function| Fault {
                     kind: FaultKind::Unsettled,
