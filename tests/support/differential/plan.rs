@@ -110,7 +110,7 @@ fn pointer(rng: &mut Rng, earlier: &[u64], count: u64, memory_size: u64) -> u64 
         0 => count * pick(rng, &[1, 2, 4, 8, 16]) + rng.u64(..3),
         _ => pick(rng, &[1, 2, 4]) * rng.u64(..18),
     };
-    match rng.u8(..20) {
+    match rng.u8(..21) {
         0..4 if !earlier.is_empty() => {
             pick(rng, earlier).wrapping_add(pick(rng, &[0, reach, reach, reach.wrapping_neg(), reach.wrapping_neg()]))
         }
@@ -118,6 +118,7 @@ fn pointer(rng: &mut Rng, earlier: &[u64], count: u64, memory_size: u64) -> u64 
         7 => pick(rng, &[reach, reach.wrapping_neg()]),
         8..11 => memory_size.wrapping_sub(rng.u64(0x2000..0xe000)),
         11 | 12 => rng.u64(0x2000..0xe000),
+        13 => memory_size + rng.u64(0x2000..0xe000),
         _ => 16 * rng.u64(0x200..0xe00),
     }
 }

@@ -128,7 +128,7 @@ impl Generator {
                     _ => self.stream_output(plan, lane_indices, value),
                 }
             };
-            (0..self.choice.pick(&[1, 1, 1, 2])).map(output).collect()
+            (0..self.choice.pick(&[1, 1, 2, 2, 3])).map(output).collect()
         })
     }
 
