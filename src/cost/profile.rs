@@ -42,6 +42,8 @@ impl Cost {
     /// What an operation pays for a constant operand, which holds a register or is reloaded.
     pub const CONSTANT_OPERAND: Cost = Cost { time: [1; Target::COUNT], bytes: 0 };
 
+    pub const INSTRUCTION: Cost = Cost { time: [INSTRUCTION; Target::COUNT], bytes: 0 };
+
     /// A loop's branch, and its check for interrupts.
     pub const TRIP: Cost = Cost { time: [2 * INSTRUCTION; Target::COUNT], bytes: 0 };
 

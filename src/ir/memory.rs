@@ -5,13 +5,17 @@ use wasm_encoder::{Instruction, MemArg};
 use super::shape::{Lane, Sign, Ty};
 
 /// What the module declares of one memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Memory {
     pub index: u32,
     pub is_64: bool,
     /// It can never fill its address space, so an address just above a readable one has not wrapped.
     pub is_bounded: bool,
     pub is_shared: bool,
+    /// It never has fewer pages. This saturates.
+    pub least_pages: u16,
+    /// It never has more, either.
+    pub is_fixed: bool,
 }
 
 impl Memory {

@@ -106,6 +106,8 @@ fn memory(module: &Module, id: MemoryId) -> Memory {
         is_64: declared.memory64,
         is_bounded: declared.maximum.is_some_and(|pages| pages < addressable_pages),
         is_shared: declared.shared,
+        least_pages: declared.initial.try_into().unwrap_or(u16::MAX),
+        is_fixed: declared.maximum == Some(declared.initial),
     }
 }
 

@@ -3,21 +3,21 @@
 use std::collections::BTreeSet;
 
 use super::function::{Rewritten, rewrite_within_limits};
-use crate::cost::{Cost, Frequency, Target, operations::node_cost};
+use crate::cost::{Cost, Frequency, operations::node_cost};
 use crate::emit::schedule;
 use crate::ir::code::Kind;
 use crate::ir::wiring::Function;
-use crate::ir::{Code, Graph, Local, Site, Value};
+use crate::ir::{Code, Graph, Int, Local, Op, Shape, Site, Value};
 use crate::load::lift;
 use crate::report::Skip;
-use crate::rewrite::loops::{CountedLoop, Unrolled, Widened, guard_instructions, splice};
+use crate::rewrite::loops::{CountedLoop, Size, Unrolled, Widened, guard_instructions, splice};
 use crate::rewrite::rules::WIDEN_LOOP;
 use crate::rewrite::{Settings, rewrite};
 
 /// A copy must save a fifth of the time to be worth its size and its guard.
 const WORTHWHILE: (i64, i64) = (4, 5);
 /// A pass of fewer instructions is repeated, up to so many times.
-const LONG_PASS: u8 = 64;
+const LONG_PASS: i32 = 64;
 const MOST_REPEATS: i64 = 4;
 
 /// `before` with its loops widened, if any is worth it.
@@ -45,11 +45,39 @@ fn assigned_locals(code: &Code, counted: &CountedLoop) -> BTreeSet<Local> {
     kinds.filter_map(|kind| if let Kind::Set(local) | Kind::Tee(local) = kind { Some(local) } else { None }).collect()
 }
 
-/// A copy of a loop after the rules, and the cost of one pass through it.
+/// What one pass through a loop costs.
+#[derive(Clone, Copy)]
+struct Pass {
+    whole: Cost,
+    /// Without the counters, the pointers and the branch.
+    work: Cost,
+}
+
+impl Pass {
+    fn of(graph: &Graph, values: impl Iterator<Item = Value>) -> Pass {
+        let mut pass = Pass { whole: Cost::TRIP, work: Cost::default() };
+        for value in values.filter(|&value| graph[value].uses > 0) {
+            let (node, cost) = (&graph[value], node_cost(graph, value));
+            let is_bookkeeping = matches!(
+                node.op(),
+                Some(
+                    Op::Int(Int::Add | Int::Sub, Shape::Scalar(_))
+                        | Op::Compare(_, _, Shape::Scalar(_))
+                        | Op::IsZero(_)
+                )
+            );
+            pass.whole += cost;
+            pass.work += if is_bookkeeping { Cost::default() } else { cost };
+        }
+        pass
+    }
+}
+
+/// A copy of a loop, after the rules.
 struct Draft {
     unrolled: Unrolled,
     code: Code,
-    cost: Cost,
+    pass: Pass,
 }
 
 impl Draft {
@@ -58,40 +86,43 @@ impl Draft {
         let mut copy = lift(&unrolled.code).ok()?;
         let guarded = unrolled.guarantees(counted, &copy);
         rewrite(&mut copy, &Settings { guarded: Some(&guarded), ..*settings }).ok()?;
-        let cost = trip_cost(
-            &copy.graph,
-            copy.graph.values().filter(|&value| copy.layout.loop_at(copy.graph[value].site).is_some()),
-        );
-        Some(Draft { code: schedule(&copy).code, cost, unrolled })
+        let in_loop = copy.graph.values().filter(|&value| copy.layout.loop_at(copy.graph[value].site).is_some());
+        Some(Draft { pass: Pass::of(&copy.graph, in_loop), code: schedule(&copy).code, unrolled })
     }
 }
 
 /// The widened loop, and what it saves for each trip of the original.
 fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) -> Option<(Widened, Cost)> {
-    let computes = |&index: &usize| {
-        matches!(function.code.instrs[index].kind, Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_))
-    };
-    let trip = trip_cost(
-        &function.graph,
-        counted.body.clone().filter(computes).filter_map(|index| function.wiring.wires[index].value),
-    );
+    let Function { code, layout, wiring, graph } = function;
+    let computes =
+        |&index: &usize| matches!(code.instrs[index].kind, Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_));
+    let trip = Pass::of(graph, counted.body.clone().filter(computes).filter_map(|index| wiring.wires[index].value));
     let profile = &settings.profile;
-    let mut copy = Draft::of(function.code, &counted, 1, settings)?;
-    let times = (profile.time(&Cost::new([LONG_PASS; Target::COUNT], 0)) / profile.time(&copy.cost)).min(MOST_REPEATS);
-    if times > 1 {
-        copy = Draft::of(function.code, &counted, times as usize, settings)?;
+    let pays = |draft: &Draft, cost: fn(&Pass) -> Cost| {
+        let (new, old) = (cost(&draft.pass), cost(&trip).repeated(draft.unrolled.trips as i32));
+        profile.time(&new) * WORTHWHILE.1 <= profile.time(&old) * WORTHWHILE.0
+    };
+    let mut draft = Draft::of(code, &counted, 1, settings)?;
+    let saves_work = pays(&draft, |pass| pass.work);
+    // An inner loop often makes few trips, and then a guard costs more than unrolling saves.
+    if !saves_work && layout.loop_at(counted.begin).is_some() {
+        return None;
     }
-    let Draft { unrolled, code, cost } = copy;
-    let (trips, old) = (unrolled.trips as i32, trip.repeated(unrolled.trips as i32));
-    let pays =
-        profile.time(&cost) * WORTHWHILE.1 <= profile.time(&old) * WORTHWHILE.0 && profile.never_loses(&(cost - old));
-    let saving = pays.then(|| old - cost)?;
-    let guard = Cost::new([1; Target::COUNT], 0).repeated(guard_instructions(&counted) as i32);
+    let times =
+        (profile.time(&Cost::INSTRUCTION.repeated(LONG_PASS)) / profile.time(&draft.pass.whole)).min(MOST_REPEATS);
+    if times > 1 {
+        draft = Draft::of(code, &counted, times as usize, settings)?;
+    }
+    let trips = draft.unrolled.trips as i32;
+    let saving = trip.whole.repeated(trips) - draft.pass.whole;
+    if !pays(&draft, |pass| pass.whole) || !profile.never_loses(&-saving) {
+        return None;
+    }
+    let guard = Cost::INSTRUCTION.repeated(guard_instructions(&counted) as i32);
     let fewest_passes = profile.time(&guard) / profile.time(&saving) + 1;
-    Some((Widened { counted, unrolled, code, fewest_passes }, saving.shared_by(trips)))
-}
-
-fn trip_cost(graph: &Graph, values: impl Iterator<Item = Value>) -> Cost {
-    let live = values.filter(|&value| graph[value].uses > 0);
-    live.map(|value| node_cost(graph, value)).sum::<Cost>() + Cost::TRIP
+    let size = if saves_work { Size::Current } else { Size::Declared };
+    Some((
+        Widened { counted, unrolled: draft.unrolled, code: draft.code, fewest_passes, size },
+        saving.shared_by(trips),
+    ))
 }

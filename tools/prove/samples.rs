@@ -6,8 +6,10 @@ use wasm_simd_opt::ir::memory::Memory;
 use wasm_simd_opt::ir::{Address, Lane, Load, LoadKind, Op, Sign, Ty, table};
 
 pub const TYPES: [Ty; 5] = [Ty::I32, Ty::I64, Ty::F32, Ty::F64, Ty::V128];
-pub const ADDRESS: Address =
-    Address { memory: Memory { index: 0, is_64: false, is_bounded: true, is_shared: false }, offset: 0 };
+pub const ADDRESS: Address = Address {
+    memory: Memory { index: 0, is_64: false, is_bounded: true, is_shared: false, least_pages: 0, is_fixed: false },
+    offset: 0,
+};
 const SHUFFLES: usize = 8;
 
 /// The operations of the table at every lane index, each `select`, and some shuffles.

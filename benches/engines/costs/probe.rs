@@ -58,8 +58,7 @@ impl Probe {
 
     /// The instruction, if wasm has one. An access to memory gets `offset`.
     pub fn instruction(self, offset: u64) -> Option<Instruction<'static>> {
-        let address =
-            Address { memory: Memory { index: 0, is_64: false, is_bounded: false, is_shared: false }, offset };
+        let address = Address { memory: Memory::default(), offset };
         match self {
             Self::Varying(op) | Self::ByConstant(op, _) => table::instruction(op),
             Self::Shuffle(mask, _) => table::instruction(Op::Shuffle(mask)),

@@ -1,7 +1,7 @@
 //! The part of a guard that deals with memory: it leaves unless all streams are in bounds and apart.
 //!
-//! `memory.size` is a call in SpiderMonkey, which is slow and evicts every vector register, so it
-//! is asked only for streams that span pages, and never by a loop that only loads.
+//! `memory.size` is a call in SpiderMonkey, and its mere presence can evict a loop's registers. So a
+//! loop that only loads never asks, and a copy that gains little makes do with the declared size.
 
 use std::ops::Range;
 
@@ -25,16 +25,42 @@ pub struct Extent {
     pub has_stores: bool,
 }
 
+/// How a guard learns the size of memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    Declared,
+    Current,
+}
+
 /// The branches go to the innermost label. `scratch` is an i64.
-pub fn check(builder: &mut Builder, counted: &CountedLoop, extents: &[Extent], scratch: Local) {
+pub fn check(builder: &mut Builder, counted: &CountedLoop, extents: &[Extent], size: Size, scratch: Local) {
     let memory = counted.streams[0].memory;
     if !counted.has_stores() {
         return extents.iter().for_each(|extent| probe_end(builder, memory, extent));
     }
-    if counted.traps_before_storing() {
-        check_unless_in_one_page(builder, counted, extents, scratch);
+    let check_size = |builder: &mut Builder, depth| {
+        if size == Size::Declared || memory.is_fixed {
+            builder.number(I64, (i64::from(memory.least_pages) << PAGE_BITS) - counted.slack());
+        } else {
+            builder.push(Kind::MemorySize(memory)).widen().times(I64, 1 << PAGE_BITS).add(I64, -counted.slack());
+        }
+        builder.set(scratch);
+        for extent in extents {
+            builder.get(extent.end).get(scratch).compare(Relation::Gt, Sign::Signed, I64).branch_if(depth);
+        }
+    };
+    if counted.traps_before_storing() && !memory.is_fixed {
+        // A stream within one page is in bounds, or else traps at its first access, as the original does.
+        spans_pages(builder, extents, counted.slack()).begin(BlockKind::If);
+        check_size(builder, 1);
+        builder.push(Kind::End);
+        // The rules may drop a load whose value goes unread.
+        extents
+            .iter()
+            .filter(|extent| !extent.has_stores)
+            .for_each(|extent| probe(builder.get(extent.pointer), memory));
     } else {
-        check_size(builder, counted, extents, scratch, 0);
+        check_size(builder, 0);
     }
     for (index, extent) in extents.iter().enumerate() {
         for other in extents[..index].iter().filter(|other| extent.has_stores || other.has_stores) {
@@ -64,30 +90,10 @@ fn probe_end(builder: &mut Builder, memory: Memory, extent: &Extent) {
     probe(builder, memory);
 }
 
-fn check_size(builder: &mut Builder, counted: &CountedLoop, extents: &[Extent], limit: Local, depth: u32) {
-    builder.push(Kind::MemorySize(counted.streams[0].memory)).widen();
-    builder.number(I64, PAGE_BITS).op(Op::Shift(Shift::Left, Shape::Scalar(I64))).add(I64, -counted.slack()).set(limit);
-    for extent in extents {
-        builder.get(extent.end).get(limit).compare(Relation::Gt, Sign::Signed, I64).branch_if(depth);
-    }
-}
-
-/// A stream within one page is in bounds, or else traps at its first access, as the original does.
-fn check_unless_in_one_page(builder: &mut Builder, counted: &CountedLoop, extents: &[Extent], scratch: Local) {
+fn spans_pages<'a, 'b>(builder: &'a mut Builder<'b>, extents: &[Extent], slack: i64) -> &'a mut Builder<'b> {
     for (index, extent) in extents.iter().enumerate() {
-        builder
-            .get(extent.pointer)
-            .widen()
-            .get(extent.end)
-            .add(I64, counted.slack())
-            .op(Op::Logic(Logic::Xor, Ty::I64));
+        builder.get(extent.pointer).widen().get(extent.end).add(I64, slack).op(Op::Logic(Logic::Xor, Ty::I64));
         builder.extend((index > 0).then_some(Kind::Op(Op::Logic(Logic::Or, Ty::I64))).as_slice());
     }
-    builder.number(I64, 1 << PAGE_BITS).compare(Relation::Ge, Sign::Unsigned, I64).begin(BlockKind::If);
-    check_size(builder, counted, extents, scratch, 1);
-    builder.push(Kind::End);
-    // The rules may drop a load whose value goes unread.
-    for extent in extents.iter().filter(|extent| !extent.has_stores) {
-        probe(builder.get(extent.pointer), counted.streams[0].memory);
-    }
+    builder.number(I64, 1 << PAGE_BITS).compare(Relation::Ge, Sign::Unsigned, I64)
 }

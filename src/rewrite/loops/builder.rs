@@ -45,7 +45,15 @@ impl Builder<'_> {
         self.op(Op::Int(kind, Shape::Scalar(lane)))
     }
 
-    pub fn add(&mut self, lane: Lane, number: i64) -> &mut Self {
+    /// Joins a constant that was just added, if there is one.
+    pub fn add(&mut self, lane: Lane, mut number: i64) -> &mut Self {
+        if let [.., Instr { kind: Kind::Op(earlier), .. }, last] = self.code.instrs[..]
+            && let Some(bits) =
+                earlier.constant_bits().filter(|_| last.kind == Kind::Op(Op::Int(Int::Add, Shape::Scalar(lane))))
+        {
+            number = number.wrapping_add(lane.signed(bits as u64));
+            self.code.instrs.truncate(self.code.instrs.len() - 2);
+        }
         if number == 0 { self } else { self.number(lane, number).int(Int::Add, lane) }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::bounds::{self, Extent};
+use super::bounds::{self, Extent, Size};
 use super::builder::Builder;
 use super::counted::{CountedLoop, Role};
 use super::streams::Stream;
@@ -20,7 +20,7 @@ const MARKER: [Kind; 2] =
     [Kind::Op(Op::constant(Ty::I32, 0)), Kind::Op(Op::Shift(Shift::RotateLeft, Shape::Scalar(I32)))];
 
 pub fn has_guard(code: &Code) -> bool {
-    code.instrs.windows(3).any(|run| matches!(run[2].kind, Kind::Tee(_)) && [run[0].kind, run[1].kind] == MARKER)
+    code.instrs.windows(2).any(|pair| pair[1].kind == MARKER[1] && pair[0].kind == MARKER[0])
 }
 
 /// About how many instructions a guard takes, with the branch that ends one more loop.
@@ -35,6 +35,7 @@ pub struct Widened {
     pub code: Code,
     /// With fewer, the guard would cost more than the copy saves.
     pub fewest_passes: i64,
+    pub size: Size,
 }
 
 /// `original` with a copy before each of these loops.
@@ -97,9 +98,8 @@ impl Writer<'_> {
         }
         self.builder.begin(BlockKind::Block);
         let (distance, passes) = (self.temporary(Ty::I32), self.local(unrolled.remaining, Ty::I32));
-        let per_pass = self.count_passes(distance, passes);
-        self.builder.number(I32, widened.fewest_passes).compare(Relation::Lt, Sign::Unsigned, I32).branch_if(0);
-        let stepped = self.check_memory(passes);
+        let per_pass = self.count_passes(distance, passes, widened.fewest_passes);
+        let stepped = self.check_memory(passes, widened.size);
         for &(local, role) in &counted.roles {
             if let Role::Induction(shape, step) = role {
                 let private = self.local(unrolled.locals[&local], shape.ty());
@@ -121,9 +121,9 @@ impl Writer<'_> {
         self.builder.push(Kind::End);
     }
 
-    /// Finds how many passes are sure to stay within the loop's trips. Leaves that on the stack, and
-    /// returns how far the counter moves in each.
-    fn count_passes(&mut self, distance: Local, passes: Local) -> i64 {
+    /// Finds how many passes are sure to stay within the loop's trips, and leaves unless there are
+    /// `fewest`. Returns how far the counter moves in each.
+    fn count_passes(&mut self, distance: Local, passes: Local, fewest: i64) -> i64 {
         let (count, builder) = (&self.counted.count, &mut self.builder);
         let (lower, upper) =
             if count.step > 0 { (&count.counter, &count.limit) } else { (&count.limit, &count.counter) };
@@ -137,14 +137,18 @@ impl Writer<'_> {
         // The counter is that of the first trip's test, so one more trip runs than the distance shows.
         builder.add(I32, if self.counted.may_be_skipped { count.step.abs() } else { 0 });
         let per_pass = count.step.abs() * self.unrolled.trips as i64;
-        builder.push(Kind::Tee(distance)).number(I32, per_pass).int(Int::Div(Sign::Unsigned), I32);
-        builder.extend(&MARKER).push(Kind::Tee(passes));
+        builder
+            .push(Kind::Tee(distance))
+            .number(I32, fewest * per_pass)
+            .compare(Relation::Lt, Sign::Unsigned, I32)
+            .branch_if(0);
+        builder.get(distance).number(I32, per_pass).int(Int::Div(Sign::Unsigned), I32).extend(&MARKER).set(passes);
         per_pass
     }
 
     /// Sets up each stream's pointer, and leaves unless all are in bounds and apart. Returns the
     /// locals of the function that serve as pointers themselves.
-    fn check_memory(&mut self, passes: Local) -> Vec<Local> {
+    fn check_memory(&mut self, passes: Local, size: Size) -> Vec<Local> {
         let (counted, unrolled) = (self.counted, self.unrolled);
         let mut stepped = Vec::new();
         let mut extents: Vec<Extent> = Vec::new();
@@ -167,7 +171,7 @@ impl Writer<'_> {
             extents.push(self.extent(stream, pointer, bytes, passes));
         }
         let scratch = self.temporary(Ty::I64);
-        bounds::check(&mut self.builder, counted, &extents, scratch);
+        bounds::check(&mut self.builder, counted, &extents, size, scratch);
         stepped
     }
 
@@ -214,8 +218,11 @@ impl Writer<'_> {
     /// The widened code, to the end of its loop.
     fn copy(&mut self, widened: &Code) {
         let roles = &self.counted.roles;
-        let holder =
-            |op: Op| roles.iter().find(|role| matches!(role.1, Role::Constant(held) if held == op && op.is_simd()));
+        let holder = |op: Op| {
+            roles
+                .iter()
+                .find(|role| matches!(role.1, Role::Constant(held) if held == op && op.is_simd() && op != Op::ZERO))
+        };
         for instr in &widened.instrs[1..] {
             let kind = match instr.kind {
                 Kind::Op(op) if let Some(&(local, _)) = holder(op) => Kind::Get(local),

@@ -20,6 +20,7 @@ mod stores;
 mod streams;
 mod unroll;
 
+pub use bounds::Size;
 pub use counted::{CountedLoop, promising_instructions};
 pub use guard::{Widened, guard_instructions, has_guard, splice};
 pub use unroll::Unrolled;

@@ -99,10 +99,11 @@ pub fn add_pairs(cx: &mut Cx, value: Value, to: Lane, sign: Sign) -> Option<Valu
     if to != Lane::I64 {
         return Some(cx.add(Op::AddPairs(to, sign), &[value]));
     }
-    let [even, odd] = [0, 4].map(|first| {
-        let byte = |byte: usize| match byte % 8 {
-            0..4 => Byte::of(value, first + byte),
-            _ => Byte::of(value, first + byte / 8 * 8 + 3).extension(sign),
+    let width = to.halved().bytes();
+    let [even, odd] = [0, width].map(|first| {
+        let byte = |byte: usize| match to.split(byte) {
+            (_, within) if within < width => Byte::of(value, first + byte),
+            (_, within) => Byte::of(value, first + byte - within + width - 1).extension(sign),
         };
         let goal = std::array::from_fn(|index| cx.tracer().canonical(byte(index)));
         gather(cx, &goal, !0)
