@@ -82,6 +82,7 @@ impl Tracer<'_> {
     }
 
     /// One name for all bytes of a value that its facts show to be equal.
+    #[inline]
     pub fn canonical(self, byte: Byte) -> Byte {
         let Some((value, mut index)) = byte.place() else { return byte };
         if let NodeKind::Load(load) = self.graph[value].kind
@@ -99,6 +100,23 @@ impl Tracer<'_> {
             (Byte::Of(..), None) if run_start > top - 7 => Byte::of(value, index),
             _ if facts.known() >> top & 1 == 1 => Byte::Const(if facts.ones >> top & 1 == 1 { 0xff } else { 0 }),
             _ => Byte::SignOf(value, (run_start / 8) as u8),
+        }
+    }
+
+    /// A quick look: unless this holds, `step` finds nothing in any byte of `value`.
+    pub fn may_move(self, value: Value) -> bool {
+        let node = &self.graph[value];
+        let has_known_bits = |operand: usize| self.facts[node.args[operand].index()].known() != 0;
+        match node.kind {
+            NodeKind::Op(Op::Logic(..)) => has_known_bits(0) || has_known_bits(1),
+            NodeKind::Op(Op::Int(Int::Add, _)) => {
+                has_known_bits(0) && has_known_bits(1) && (0..16).any(|byte| self.step(value, byte).is_some())
+            }
+            NodeKind::Op(Op::Bitselect) => has_known_bits(2),
+            NodeKind::Op(Op::Compare(..) | Op::Shift(..)) => self.step(value, 15).is_some(),
+            NodeKind::Op(Op::Narrow(..) | Op::Swizzle) => true,
+            NodeKind::Load(load) => matches!(load.kind, LoadKind::Lane(..)),
+            _ => moves::is_move(&node.kind),
         }
     }
 

@@ -8,6 +8,7 @@ pub mod facts;
 pub mod floats;
 pub mod known;
 pub mod moves;
+pub mod origins;
 pub mod phi_facts;
 pub mod relevance;
 pub mod totals;

@@ -78,8 +78,6 @@ fn weight_of_units(op: Op) -> Cost {
         Op::ExtMul(Lane::I32, ..) => Cost::new(by_cpu(1, 0), 0).shared_by(2),
         // JavaScriptCore builds a constant for it each time, through an integer register.
         Op::AddPairs(Lane::I16, _) => Cost::new([0, 0, 2, 0, 0, 0, 0, 0], 0),
-        // JavaScriptCore sets up the count with two instructions that leave the vector units free.
-        Op::Shift(_, Shape::Vector(Lane::I16 | Lane::I32)) => -Cost::new([0, 0, 7, 0, 0, 0, 0, 0], 0).shared_by(4),
         _ => Cost::default(),
     }
 }

@@ -11,9 +11,10 @@ use crate::ir::layout::ConstructId;
 use crate::ir::wiring::Function;
 use crate::ir::{Code, Local};
 use crate::load::{Body, lift};
-use crate::report::{FunctionReport, Skip};
+use crate::report::{FunctionIndex, FunctionReport, Skip};
 use crate::rewrite::{Freedom, Settings, Tally, rewrite};
 
+const MOST_ROUNDS: usize = 8;
 /// What engines accept.
 const MOST_LOCALS: usize = 50_000;
 const MOST_BODY_BYTES: usize = 7_654_321;
@@ -34,7 +35,7 @@ pub struct Improved {
 }
 
 /// Lifts and rewrites. Where that slows a loop on some target, it starts over and is strict there.
-pub fn rewrite_within_limits<'a>(code: &'a Code, settings: &Settings) -> Result<(Function<'a>, Tally), Skip> {
+fn rewrite_within_limits<'a>(code: &'a Code, settings: &Settings) -> Result<(Function<'a>, Tally), Skip> {
     let attempt = |strict_loops: &[ConstructId], observer| {
         let mut function = lift(code)?;
         rewrite(&mut function, &Settings { strict_loops, observer, ..*settings }).map(|tally| (function, tally))
@@ -63,27 +64,52 @@ fn slowed_loops(Function { graph, layout, .. }: &Function, tally: &Tally, profil
     costs.into_iter().filter(|(id, after)| profile.slows_loop(&tally.loops[id], after)).map(|(id, _)| id).collect()
 }
 
-/// Applies the rules. If none gains, the report lists no rewrite and the code is the same.
-pub fn apply_rules(code: Code, settings: &Settings) -> Result<Rewritten, Skip> {
-    let (declared_locals, (function, tally)) = (code.locals.len(), rewrite_within_limits(&code, settings)?);
-    let (graph, layout) = (&function.graph, &function.layout);
-    let cost_after: Cost = graph
-        .values()
-        .filter(|&value| !tally.rewrites.is_empty() && graph[value].uses > 0)
-        .map(|value| placed_cost(graph, layout, value))
-        .sum();
-    let report = FunctionReport {
-        index: settings.function,
-        rewrites: tally.rewrites,
-        cost_before: cost_after - tally.delta,
-        cost_after,
-    };
-    let Scheduled { code, changed_locals } = match settings.freedom {
-        _ if report.rewrites.is_empty() => Scheduled { code, changed_locals: BTreeSet::new() },
-        Freedom::Full => emit::schedule(&function),
-        Freedom::MasksOnly => emit::patch_in_place(&function),
-    };
-    Ok(Rewritten { code, declared_locals, changed_locals, report })
+impl Rewritten {
+    pub fn unchanged(code: Code, index: FunctionIndex) -> Rewritten {
+        let report = FunctionReport {
+            index,
+            rewrites: BTreeMap::new(),
+            cost_before: Cost::default(),
+            cost_after: Cost::default(),
+        };
+        Rewritten { declared_locals: code.locals.len(), code, changed_locals: BTreeSet::new(), report }
+    }
+
+    /// Without the code that nothing needs.
+    pub fn tidied(mut self) -> Result<Rewritten, Skip> {
+        self.code = emit::schedule(&lift(&self.code)?).code;
+        Ok(self)
+    }
+
+    /// Applies the rules until they find nothing in the new code either, as a second run would see it.
+    pub fn improved(mut self, settings: &Settings) -> Result<Rewritten, Skip> {
+        for _ in 0..MOST_ROUNDS {
+            let (function, tally) = rewrite_within_limits(&self.code, settings)?;
+            if tally.rewrites.is_empty() {
+                return Ok(self);
+            }
+            let Scheduled { code, changed_locals } = match settings.freedom {
+                Freedom::Full => emit::schedule(&function),
+                Freedom::MasksOnly => emit::patch_in_place(&function),
+            };
+            if self.report.rewrites.is_empty() {
+                self.report.cost_before = total_cost(&function) - tally.delta;
+                self.report.cost_after = self.report.cost_before;
+            }
+            self.report.cost_after += tally.delta;
+            tally
+                .rewrites
+                .into_iter()
+                .for_each(|(kind, count)| *self.report.rewrites.entry(kind).or_default() += count);
+            self.changed_locals.extend(changed_locals);
+            self.code = code;
+        }
+        Err(Skip::TooComplex)
+    }
+}
+
+pub fn total_cost(Function { graph, layout, .. }: &Function) -> Cost {
+    graph.values().filter(|&value| graph[value].uses > 0).map(|value| placed_cost(graph, layout, value)).sum()
 }
 
 /// Encodes and validates, unless nothing changed. The outer error is a fault of ours.

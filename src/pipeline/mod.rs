@@ -16,7 +16,7 @@ use crate::load::{self, Body, Module};
 use crate::report::{FunctionIndex, Pass, Skip};
 use crate::rewrite::{Freedom, Settings};
 use allowance::Prospect;
-use function::{apply_rules, finish};
+use function::{Rewritten, finish};
 
 /// Widening stops once the allowance is spent, which is checked after every so many functions.
 const FUNCTIONS_AT_ONCE: usize = 32;
@@ -40,7 +40,9 @@ pub fn run(job: &Job) -> Result<Outcomes> {
     let bodies: Vec<_> =
         job.module.bodies.iter().filter(|body| body.has_simd && (job.is_chosen)(body.index())).collect();
     let results = for_each_function(job, &bodies, |body, code| {
-        match code.and_then(|code| apply_rules(code, &Settings { function: body.index(), ..job.settings })) {
+        match code.and_then(|code| {
+            Rewritten::unchanged(code, body.index()).improved(&Settings { function: body.index(), ..job.settings })
+        }) {
             Ok(rewritten) => Ok((finish(job, body, &rewritten)?, Prospect::of(rewritten))),
             Err(skip) => Ok((Some(Err(skip)), Prospect::None)),
         }

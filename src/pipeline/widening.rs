@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::function::{Rewritten, rewrite_within_limits};
+use super::function::{Rewritten, total_cost};
 use crate::cost::{Cost, Frequency, operations::node_cost};
 use crate::emit::schedule;
 use crate::ir::code::Kind;
 use crate::ir::wiring::Function;
-use crate::ir::{Code, Graph, Int, Local, Op, Shape, Site, Value};
+use crate::ir::{Code, Graph, Int, Local, Op, Shape, Value};
 use crate::load::lift;
 use crate::report::Skip;
 use crate::rewrite::loops::{CountedLoop, Size, Unrolled, Widened, guard_instructions, splice};
@@ -28,16 +28,18 @@ pub fn widen(before: &Rewritten, settings: &Settings) -> Result<Option<Rewritten
     if loops.is_empty() {
         return Ok(None);
     }
-    let spliced = splice(&before.code, &loops);
-    let (whole, _) = rewrite_within_limits(&spliced, settings)?;
-    let (scheduled, mut report) = (schedule(&whole), before.report.clone());
+    let (mut report, mut changed_locals) = (before.report.clone(), before.changed_locals.clone());
+    if report.rewrites.is_empty() {
+        report.cost_before = total_cost(&function);
+        report.cost_after = report.cost_before;
+    }
     report.rewrites.insert(WIDEN_LOOP, loops.len() as u32);
-    let mut changed_locals = &before.changed_locals | &scheduled.changed_locals;
     for (Widened { counted, .. }, saving) in loops.iter().zip(savings) {
-        report.cost_after += -Frequency::at(&function.layout, Site::new(counted.body.start)).of(saving);
+        report.cost_after += -Frequency::at(&function.layout, counted.end).of(saving);
         changed_locals.extend(assigned_locals(&before.code, counted));
     }
-    Ok(Some(Rewritten { code: scheduled.code, changed_locals, report, ..*before }))
+    let code = Rewritten { code: splice(&before.code, &loops), changed_locals, report, ..*before }.tidied()?;
+    code.improved(settings).map(Some)
 }
 
 fn assigned_locals(code: &Code, counted: &CountedLoop) -> BTreeSet<Local> {

@@ -11,6 +11,7 @@ use super::search::Prices;
 use crate::analysis::affine::Sums;
 use crate::analysis::bytes::Tracer;
 use crate::analysis::demand::Demand;
+use crate::analysis::origins::Origins;
 use crate::analysis::totals::Totals;
 use crate::analysis::transfer::result_facts;
 use crate::analysis::{Byte, ByteMap, Facts, Known, Range};
@@ -45,6 +46,9 @@ impl Expr {
     }
 }
 
+/// An operation, its constant shift count, and its block.
+type Key = (Expr, Option<u32>, Block);
+
 pub struct Cx<'a> {
     pub graph: &'a mut Graph,
     pub layout: &'a Layout,
@@ -56,13 +60,14 @@ pub struct Cx<'a> {
     pub root_bytes: Option<ByteMap>,
     /// True of the root and of all nodes before it.
     pub facts: Vec<Facts>,
+    pub origins: Origins,
     pub demand: Demand,
     pub totals: Totals,
     pub sums: Sums,
     pub placement: Placement,
     pub ledger: Ledger,
     /// The vector operations before the root, by block.
-    pub computed: FxHashMap<(Expr, Block), Value>,
+    pub computed: FxHashMap<Key, Value>,
     /// Nodes from here on are on trial.
     pub first_trial: Value,
 }
@@ -143,7 +148,7 @@ impl Cx<'_> {
 
     /// The first source of a byte.
     pub fn origin(&self, byte: Byte) -> Byte {
-        self.tracer().trace(byte, &|_| true)
+        self.origins.of(self.tracer(), byte)
     }
 
     /// The one node that reads `value`, if there is just one.
@@ -189,7 +194,7 @@ impl Cx<'_> {
             let mut trials = self.graph.values_from(self.first_trial);
             trials.find(|&value| self.graph[value].kind == NodeKind::Op(op) && self.graph[value].args[..] == *args)
         };
-        let found = op.is_simd().then(|| self.computed.get(&(expr, self.layout.place(site).block)).copied()).flatten();
+        let found = op.is_simd().then(|| self.computed.get(&self.key(expr, site)).copied()).flatten();
         found.or_else(on_trial).unwrap_or_else(|| self.add_node(NodeKind::Op(op), args, site))
     }
 
@@ -215,11 +220,20 @@ impl Cx<'_> {
         self.placement.before_loops(self.layout, self.site(), ready).unwrap_or(self.site())
     }
 
+    fn key(&self, expr: Expr, site: Site) -> Key {
+        // Each shift has a constant node of its own.
+        let count = matches!(expr.op, Op::Shift(..)).then(|| self.constant(expr.b)).flatten().map(|count| count as u32);
+        (if count.is_some() { Expr::new(expr.op, &[expr.a]) } else { expr }, count, self.layout.place(site).block)
+    }
+
     /// Makes `value` available to later nodes of its block. Returns an earlier twin if there is one.
     pub fn register(&mut self, value: Value) -> Option<Value> {
         let place = self.layout.place(self.graph[value].site);
-        let expr = self.expr(value).filter(|expr| expr.op.is_simd() && place.role == Role::Plain)?;
-        Some(*self.computed.entry((expr, place.block)).or_insert(value)).filter(|&twin| twin != value)
+        let key = self.key(
+            self.expr(value).filter(|expr| expr.op.is_simd() && place.role == Role::Plain)?,
+            self.graph[value].site,
+        );
+        Some(*self.computed.entry(key).or_insert(value)).filter(|&twin| twin != value)
     }
 
     pub fn folded(&self, op: Op, args: &[Value]) -> Option<u128> {

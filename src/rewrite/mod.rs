@@ -3,6 +3,7 @@
 mod accesses;
 mod arithmetic;
 mod context;
+mod engine_idioms;
 mod floats;
 mod folds;
 mod gather;

@@ -3,7 +3,7 @@
 
 use super::context::{Cx, Expr};
 use crate::ir::layout::{ConstructId, Layout};
-use crate::ir::{Int, Lane, Op, Sign, Site, Value};
+use crate::ir::{Op, Site, Value};
 
 /// How many loops a value may leave at once.
 const MOST_LOOPS: usize = 4;
@@ -29,17 +29,8 @@ impl Placement {
     }
 }
 
-/// SpiderMonkey makes one `pmaddubsw` of add_sat((a & 0xff) * …, …), if it finds that mask in the loop.
-fn is_in_byte_dot_product(cx: &Cx) -> bool {
-    let readers = [Op::AND, Op::int(Int::Mul, Lane::I16), Op::int(Int::AddSat(Sign::Signed), Lane::I16)];
-    let reader = |value, op| cx.demand.first_reader(cx.graph, value).filter(|&reader| cx.is(reader, op).is_some());
-    cx.constant(cx.root) == Some(Lane::I16.splat(0xff)) && readers.into_iter().try_fold(cx.root, reader).is_some()
-}
-
 /// Building it anew puts it where it belongs.
 pub fn hoist(cx: &mut Cx, root: Expr) -> Option<Value> {
-    let moves = matches!(root.op, Op::Const(..) | Op::Splat(_))
-        && cx.site_for(root) != cx.site()
-        && !is_in_byte_dot_product(cx);
+    let moves = matches!(root.op, Op::Const(..) | Op::Splat(_)) && cx.site_for(root) != cx.site();
     moves.then(|| cx.add(root.op, &[root.a][..root.op.arity()]))
 }

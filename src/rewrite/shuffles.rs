@@ -1,16 +1,19 @@
 //! Any network of shuffles, extends, narrows, lane moves and byte masks is one map of bytes. These
 //! rules find that map, and ask the search for the cheapest way to the bytes that are read.
 
+use smallvec::SmallVec;
+
 use super::Freedom;
 use super::context::{Cx, Expr};
+use super::engine_idioms::is_step_of_sum;
 use super::gather::{canonical_bytes, gather, sources};
 use super::search::best_mask;
 use crate::analysis::bytes::demanded_bytes;
 use crate::analysis::moves;
-use crate::analysis::totals::ladder_step;
+
 use crate::analysis::{Byte, ByteMap};
 use crate::cost::shuffles::Operands;
-use crate::ir::{Float, Lane, NodeKind, Op, Sign, Store, StoreKind, Ty, Value};
+use crate::ir::{Half, Lane, NodeKind, Op, Sign, Store, StoreKind, Ty, Value};
 
 fn moves_bytes(cx: &Cx, value: Value) -> bool {
     let node = &cx.graph[value];
@@ -30,29 +33,14 @@ pub fn is_inside_network(cx: &Cx) -> bool {
 /// See `Cx::root_bytes`.
 pub fn root_bytes(cx: &Cx) -> Option<ByteMap> {
     let (root, node) = (cx.root, &cx.graph[cx.root]);
-    if !node.is_vector() || cx.constant(root).is_some() {
+    let is_narrow_load = matches!(node.kind, NodeKind::Load(load) if load.kind.bytes() < 16 && node.is_vector());
+    if !cx.origins.moves_bytes(root) && !is_narrow_load {
         return None;
     }
-    let bytes = demanded_bytes(root, cx.demanded);
-    let is_moved = |byte: &Byte| {
-        byte.place()
-            .is_none_or(|(_, index)| cx.tracer().step(root, index).is_some() || cx.facts(root).byte(index).is_some())
-    };
-    let is_network =
-        matches!(node.kind, NodeKind::Op(Op::Narrow(..)) | NodeKind::Load(_)) || bytes.iter().all(is_moved);
-    (is_network && !is_step_of_sum(cx)).then(|| bytes.map(|byte| cx.origin(byte)))
-}
-
-/// A step of a sum must stay one shuffle of its input, for V8 to see the ladder on arm64.
-fn is_step_of_sum(cx: &Cx) -> bool {
-    let (Some(Expr { op: Op::Shuffle(mask), a, .. }), Some(reader)) = (cx.expr(cx.root), cx.sole_reader(cx.root))
-    else {
-        return false;
-    };
-    let folds_floats = matches!(cx.graph[reader].op(), Some(Op::Float(Float::Add, _)))
-        && cx.graph[reader].args.iter().any(|&arg| cx.graph.resolve(arg) == a)
-        && (0..16).all(|byte| Lane::I8.get(cx.demanded, byte) == 0 || (byte + 1..16).contains(&mask[byte].into()));
-    folds_floats || ladder_step(cx.graph, &cx.demand, reader).is_some_and(|step| step.shuffle == cx.root)
+    let bytes = demanded_bytes(root, cx.demanded).map(|byte| cx.origin(byte));
+    let is_network = matches!(node.kind, NodeKind::Op(Op::Narrow(..)) | NodeKind::Load(_))
+        || bytes.iter().all(|byte| byte.source() != Some(root));
+    (is_network && !is_step_of_sum(cx)).then_some(bytes)
 }
 
 /// The cheapest one shuffle of `value` with these indices.
@@ -82,23 +70,32 @@ pub fn refill(cx: &mut Cx, root: Expr) -> Option<Value> {
     Some(cx.add_node(NodeKind::Op(Op::Shuffle(mask)), &[a, b], cx.site()))
 }
 
-/// The root's bytes, traced as far as can be, through its private operands, and one step.
-fn byte_maps(cx: &Cx, bytes: ByteMap, start: Value) -> Vec<ByteMap> {
-    let traced = |passes: &dyn Fn(Value) -> bool| bytes.map(|byte| cx.tracer().trace(byte, &passes));
-    let near = traced(&|value| value == start);
-    let far = traced(&|_| true);
-    let mut maps =
-        if far == near { vec![near] } else { vec![far, traced(&|value| value == start || cx.is_private(value)), near] };
-    maps.dedup();
+/// Bytes of `start`: traced as far as can be, through its private operands, and one step.
+fn byte_maps(cx: &Cx, bytes: ByteMap, far: ByteMap, start: Value) -> SmallVec<[ByteMap; 3]> {
+    let tracer = cx.tracer();
+    let near = bytes.map(|byte| tracer.trace(byte, &|value| value == start));
+    let mut maps = SmallVec::from_slice(&[far]);
+    if far != near {
+        maps.extend([near.map(|byte| tracer.trace(byte, &|value| cx.is_private(value))), near]);
+        maps.dedup();
+    }
     maps
 }
 
 /// network(x, y, …) = the cheapest sequence with the same demanded bytes
 pub fn recompose(cx: &mut Cx) -> Option<Value> {
-    cx.root_bytes.filter(|goal| goal.iter().all(|byte| byte.source() != Some(cx.root)))?;
-    let bytes = demanded_bytes(cx.root, cx.demanded);
-    let (demanded, maps) = (cx.demanded, byte_maps(cx, bytes, cx.root));
-    let candidates: Vec<_> = maps.iter().map(|goal| gather(cx, goal, demanded)).collect();
+    let far = cx.root_bytes.filter(|goal| goal.iter().all(|byte| byte.source() != Some(cx.root)))?;
+    let (demanded, maps) = (cx.demanded, byte_maps(cx, demanded_bytes(cx.root, cx.demanded), far, cx.root));
+    let is_plain_step = match cx.graph[cx.root].kind {
+        NodeKind::Op(Op::Extend(_, half, _)) => half == Half::Low,
+        NodeKind::Op(Op::Shift(_, shape)) => matches!(shape.lane(), Lane::I16 | Lane::I32),
+        _ => false,
+    };
+    // Nothing beats one such step, and where it changes nothing another rule drops it.
+    if is_plain_step && maps.len() == 1 && demanded.count_ones() > 64 {
+        return None;
+    }
+    let candidates: SmallVec<[_; 3]> = maps.iter().map(|goal| gather(cx, goal, demanded)).collect();
     cx.cheapest(candidates)
 }
 
@@ -121,7 +118,10 @@ pub fn extract_at_source(cx: &mut Cx) -> Option<Value> {
     let ty = cx.graph[cx.root].ty?;
     let whole = ty.lane().filter(|_| cx.tracer().step(cx.root, 0).is_some())?;
     let mut candidates = Vec::new();
-    for goal in byte_maps(cx, demanded_bytes(cx.root, cx.demanded & ty.all_bits()), cx.root) {
+    let bytes = demanded_bytes(cx.root, cx.demanded & ty.all_bits());
+    let maps = byte_maps(cx, bytes, bytes.map(|byte| cx.origin(byte)), cx.root);
+    let is_direct = maps.len() == 1 && matches!(cx.graph[cx.root].op(), Some(Op::Extract(_, Sign::Unsigned, _)));
+    for goal in maps.into_iter().filter(|_| !is_direct) {
         let lanes = [whole, Lane::I16, Lane::I8].into_iter().filter(|lane| lane.scalar() == ty);
         for (lane, sign) in lanes.flat_map(|lane| [Sign::Unsigned, Sign::Signed].map(|sign| (lane, sign))) {
             candidates.push(as_lane(cx, &goal[..ty.bytes()], lane, sign).and_then(|(source, index)| {
@@ -140,13 +140,14 @@ pub fn store_at_source(cx: &mut Cx) -> Option<Value> {
     let node = &cx.graph[cx.root];
     let NodeKind::Store(store) = node.kind else { return None };
     let (address, stored, written) = (node.args[0], node.args[1], store.kind.written());
+    cx.tracer().step(stored, written.start)?;
     let lane = Lane::of_bytes(written.len()).filter(|_| !store.address.memory.is_shared)?;
     let bytes =
         std::array::from_fn(
             |within| if within < lane.bytes() { Byte::of(stored, written.start + within) } else { Byte::Free },
         );
     let mut candidates = Vec::new();
-    for goal in byte_maps(cx, bytes, stored) {
+    for goal in byte_maps(cx, bytes, bytes.map(|byte| cx.origin(byte)), stored) {
         let Some((source, index)) = as_lane(cx, &goal[..lane.bytes()], lane, Sign::Unsigned) else { continue };
         let kind = match cx.graph[source].ty? {
             Ty::V128 => StoreKind::Lane(lane, index as u8),

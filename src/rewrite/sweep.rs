@@ -10,11 +10,13 @@
 //!   have had their turn and will not change again before demand is computed anew.
 
 use super::context::Cx;
+use super::engine_idioms::is_in_byte_dot_product;
 use super::observer::Rewrite;
 use super::placement::Placement;
 use super::rules::{Apply, RULES, Rule};
 use super::{Freedom, Settings, Tally, shuffles};
 use crate::analysis::Facts;
+use crate::analysis::bytes::Tracer;
 use crate::analysis::phi_facts::loop_facts;
 use crate::analysis::relevance::relevant_nodes;
 use crate::analysis::totals::Totals;
@@ -74,6 +76,7 @@ pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Sk
         demanded: 0,
         root_bytes: None,
         facts,
+        origins: Default::default(),
         demand: Default::default(),
         totals: Default::default(),
         sums: Default::default(),
@@ -146,6 +149,7 @@ impl Sweeper<'_> {
         self.memory[value.index()] = Memory { demanded: cx.demanded, is_total, is_news, ..last };
         if reads_news || self.sweep == 0 {
             cx.facts[value.index()] = cx.derived_facts(value);
+            cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
         }
         if is_news || last.due_until >= self.sweep || (last.demanded, last.is_total) != (cx.demanded, is_total) {
             if let Some((rule, replacement)) = self.best_rewrite() {
@@ -182,7 +186,7 @@ impl Sweeper<'_> {
         let cx = &mut self.cx;
         let node = &cx.graph[cx.root];
         let expr = cx.expr(cx.root);
-        if expr.is_some() && node.pinned
+        if expr.is_some() && (node.pinned || is_in_byte_dot_product(cx))
             || !matches!(node.kind, NodeKind::Op(_) | NodeKind::Load(_) | NodeKind::Store(_))
         {
             return None;
@@ -240,6 +244,7 @@ impl Sweeper<'_> {
         for value in cx.graph.values_from(cx.first_trial) {
             self.memory[value.index()].due_until = self.sweep + 1;
             if cx.graph[value].uses > 0 && (cx.graph[value].is_vector() || cx.constant(value).is_none()) {
+                cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
                 cx.register(value);
                 self.order.push(value);
             }

@@ -1,0 +1,60 @@
+//! The first source of every byte of the vectors that move bytes, so that no trace is made twice.
+
+use super::bytes::{Byte, ByteMap, Tracer};
+use crate::ir::Value;
+
+/// Through nodes that have no entry, such as scalars.
+const LONGEST_TRACE: usize = 24;
+
+#[derive(Clone, Copy, Default)]
+enum Entry {
+    #[default]
+    Unknown,
+    /// It computes every byte itself.
+    Source,
+    Moves(u32),
+}
+
+#[derive(Default)]
+pub struct Origins {
+    entries: Vec<Entry>,
+    maps: Vec<ByteMap>,
+}
+
+impl Origins {
+    /// To be called whenever a value's facts are derived, after it was for the value's operands.
+    pub fn update(&mut self, tracer: Tracer, value: Value) {
+        if !tracer.graph[value].is_vector() {
+            return;
+        }
+        self.entries.resize(self.entries.len().max(tracer.facts.len()), Entry::Unknown);
+        self.entries[value.index()] = Entry::Source;
+        if tracer.may_move(value) {
+            let origin = |byte| {
+                tracer
+                    .step(value, byte)
+                    .map_or_else(|| tracer.canonical(Byte::of(value, byte)), |from| self.of(tracer, from))
+            };
+            self.maps.push(std::array::from_fn(origin));
+            self.entries[value.index()] = Entry::Moves(self.maps.len() as u32 - 1);
+        }
+    }
+
+    pub fn moves_bytes(&self, value: Value) -> bool {
+        matches!(self.entries.get(value.index()), Some(Entry::Moves(_)))
+    }
+
+    #[inline]
+    pub fn of(&self, tracer: Tracer, mut byte: Byte) -> Byte {
+        for _ in 0..LONGEST_TRACE {
+            let Some((value, index)) = byte.place() else { return byte };
+            byte = match self.entries.get(value.index()).copied().unwrap_or_default() {
+                Entry::Moves(map) if matches!(byte, Byte::Of(..)) => return self.maps[map as usize][index],
+                Entry::Moves(map) => return tracer.canonical(self.maps[map as usize][index].sign()),
+                Entry::Unknown if let Some(from) = tracer.step(value, index) => byte.redirected(from),
+                _ => break,
+            };
+        }
+        tracer.canonical(byte)
+    }
+}

@@ -1,0 +1,31 @@
+//! Spellings that an engine matches as a whole, and that the rules must therefore not take apart.
+
+use super::context::{Cx, Expr};
+use crate::analysis::totals::ladder_step;
+use crate::ir::{Float, Int, Lane, Op, Sign};
+
+/// A step of a sum must stay one shuffle of its input, for V8 to see the ladder on arm64.
+pub fn is_step_of_sum(cx: &Cx) -> bool {
+    let Some(Expr { op: Op::Shuffle(mask), a, .. }) = cx.expr(cx.root) else { return false };
+    let Some(reader) = cx.sole_reader(cx.root) else { return false };
+    let takes_later_byte =
+        |byte: usize| Lane::I8.get(cx.demanded, byte) == 0 || (byte + 1..16).contains(&mask[byte].into());
+    let folds_floats = matches!(cx.graph[reader].op(), Some(Op::Float(Float::Add, _)))
+        && cx.demanded.count_ones() <= 64
+        && cx.graph[reader].args.iter().any(|&arg| cx.graph.resolve(arg) == a)
+        && (0..16).all(takes_later_byte);
+    folds_floats || ladder_step(cx.graph, &cx.demand, reader).is_some_and(|step| step.shuffle == cx.root)
+}
+
+/// SpiderMonkey makes one `pmaddubsw` of add_sat(even(a) * even(b), odd(a) * odd(b)), as emscripten
+/// spells it: with shifts, and with a mask that stands in the loop.
+pub fn is_in_byte_dot_product(cx: &Cx) -> bool {
+    let picks_bytes = |value| matches!(cx.graph[value].op(), Some(Op::Const(..) | Op::AND | Op::Shift(..)));
+    let reader = |&value: &_| cx.demand.first_reader(cx.graph, value);
+    let product = std::iter::successors(Some(cx.root), reader).take(3).find(|&value| !picks_bytes(value));
+    let sum = product
+        .filter(|&product| product != cx.root && cx.is(product, Op::int(Int::Mul, Lane::I16)).is_some())
+        .as_ref()
+        .and_then(reader);
+    sum.is_some_and(|sum| cx.is(sum, Op::int(Int::AddSat(Sign::Signed), Lane::I16)).is_some())
+}
