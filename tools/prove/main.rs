@@ -59,10 +59,10 @@ fn main() -> Result<()> {
     } else {
         checks::modules::check(&decider, &modules, &options)?;
     }
-    let [polynomial, solved, exhausted, timed_out] =
-        [Decision::SamePolynomial, Decision::Solved, Decision::Exhausted, Decision::TimedOut]
+    let [normalized, solved, exhausted, timed_out] =
+        [Decision::SameNormalForm, Decision::Solved, Decision::Exhausted, Decision::TimedOut]
             .map(|it| decider.count(&it));
     println!("\nDistinct equations whose sides are not the same term:");
-    println!("  {solved} proved by Z3, {polynomial} as polynomials, {exhausted} by exhaustion; {timed_out} timed out");
+    println!("  {solved} proved by Z3, {normalized} by normal forms, {exhausted} by exhaustion; {timed_out} timed out");
     Ok(())
 }

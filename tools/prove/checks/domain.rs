@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use rayon::prelude::*;
 use wasm_simd_opt::ir::semantics::{Domain, evaluate};
-use wasm_simd_opt::ir::{Int, Lane, Op, Sign, Ty, concrete};
+use wasm_simd_opt::ir::{Int, Lane, Op, Relation, Sign, Ty, concrete};
 
 use crate::logic::decide::THOROUGH;
 use crate::logic::node::{Input, Term};
@@ -88,6 +88,7 @@ fn check_chain(random: &mut Rng, operations: &[Op], asks_solver: bool) -> Result
     let is_favoured = |op: &Op| {
         matches!(op, Op::Int(Int::Add | Int::Sub | Int::Mul, _) | Op::Logic(..) | Op::Not | Op::Shift(..))
             || matches!(op, Op::Extend(..) | Op::ExtMul(..) | Op::AddPairs(..) | Op::Dot | Op::Shuffle(_))
+            || matches!(op, Op::Narrow(..) | Op::Bitselect | Op::Compare(Relation::Lt, ..))
     };
     let (mut trial, mut words, mut chain) = (Trial::default(), Vec::<Word>::new(), Vec::new());
     while chain.len() < CHAIN_LENGTH {

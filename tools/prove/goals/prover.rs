@@ -46,7 +46,7 @@ impl Prover<'_> {
             for claim in goal(&mut encoder).into_iter().filter(|claim| claim.left != claim.right) {
                 let (query, inputs) = Query::new(&terms, claim, &encoder.assumptions);
                 match self.decider.decide(&query)? {
-                    Decision::SamePolynomial | Decision::Solved => {}
+                    Decision::SameNormalForm | Decision::Solved => {}
                     Decision::Exhausted => verdict = verdict.max(Verdict::Exhausted),
                     Decision::TimedOut if verdict > Verdict::Exhausted => {}
                     Decision::TimedOut => verdict = Verdict::Unproved(self.listing(&open)),

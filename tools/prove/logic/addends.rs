@@ -8,7 +8,10 @@ use wasm_simd_opt::ir::semantics::Primitive;
 
 use super::node::{Binary, Input, Kind, Node, Term};
 use super::polynomial::{Addend, Bit};
-use super::query::{Assumption, Claim, Query, inputs_of};
+use super::query::{Claim, Query, inputs_of};
+
+/// A part with more, such as an expanded product, is harder than the whole.
+const MOST_ADDENDS: usize = 160;
 
 struct Part {
     inputs: BTreeSet<Input>,
@@ -29,7 +32,9 @@ pub fn split(query: &Query, difference: Vec<Addend>) -> Option<Vec<Query>> {
         }
         parts.push(part);
     }
-    if parts.iter().filter(|part| !part.inputs.is_empty()).count() < 2 {
+    if parts.iter().filter(|part| !part.inputs.is_empty()).count() < 2
+        || parts.iter().any(|part| part.addends.len() > MOST_ADDENDS)
+    {
         return None;
     }
     let (mut whole, width) = (query.clone(), query[query.claim.left].width);
@@ -40,9 +45,8 @@ pub fn split(query: &Query, difference: Vec<Addend>) -> Option<Vec<Query>> {
     let claim =
         |&left: &Term| Claim { left, right: add(&mut whole, Kind::Const(values[left.index()].bits), width, &[]) };
     let claims: Vec<_> = sums.iter().map(claim).collect();
-    let assumptions: Vec<_> = query.assumed.iter().map(|&truth| Assumption::new(query, truth)).collect();
-    (total & low_bits(width) == 0)
-        .then(|| claims.into_iter().map(|claim| Query::new(&whole, claim, &assumptions).0).collect())
+    let queries: Vec<_> = claims.into_iter().map(|claim| whole.about(claim)).collect();
+    (total & low_bits(width) == 0).then_some(queries)
 }
 
 fn add(query: &mut Query, kind: Kind, width: u32, args: &[Term]) -> Term {

@@ -4,21 +4,24 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, ensure};
 use rustc_hash::FxHashMap;
+use wasm_simd_opt::ir::semantics::Primitive;
 
-use super::addends;
+use super::node::{Binary, Kind};
 use super::polynomial::Expansion;
 use super::query::{Assignment, Query};
 use super::search::{self, Exhaustion};
 use super::smtlib::{is_float, is_multiplicative};
 use super::solver::{self, Answer, Budget, Method};
+use super::{addends, cases, extremes, operands};
 
 const BRIEF: Budget = Budget(300_000);
-pub const THOROUGH: Budget = Budget(30_000_000);
+const MODERATE: Budget = Budget(3_000_000);
+pub const THOROUGH: Budget = Budget(20_000_000);
 
 /// From best to worst.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Decision {
-    SamePolynomial,
+    SameNormalForm,
     Solved,
     Exhausted,
     TimedOut,
@@ -55,11 +58,15 @@ impl Decider {
 
     fn decide_anew(&self, query: &Query) -> Result<Decision> {
         let difference = Expansion::new(query).difference();
-        if difference.is_empty() {
-            return Ok(Decision::SamePolynomial);
+        if difference.is_empty() || extremes::are_of_same_numbers(query) {
+            return Ok(Decision::SameNormalForm);
         }
-        let Some(parts) = addends::split(query, difference) else { return solve(query) };
-        let mut worst = Decision::SamePolynomial;
+        let Some(parts) =
+            cases::split(query).or_else(|| operands::split(query)).or_else(|| addends::split(query, difference))
+        else {
+            return solve(query);
+        };
+        let mut worst = Decision::SameNormalForm;
         for part in parts {
             worst = worst.max(self.decide(&part)?);
             if worst > Decision::Exhausted {
@@ -95,9 +102,11 @@ fn solve(query: &Query) -> Result<Decision> {
 fn attempts(query: &Query) -> &'static [(Method, Budget)] {
     use Method::{Bits, Integers, Uninterpreted};
     if query.has(is_float) {
-        &[(Uninterpreted, BRIEF), (Bits, THOROUGH)]
+        &[(Uninterpreted, MODERATE), (Bits, THOROUGH)]
     } else if query.inputs <= 2 {
         &[(Bits, THOROUGH)]
+    } else if query.has(|kind| matches!(kind, Kind::Apply(Binary(Primitive::Div(_) | Primitive::Rem(_))))) {
+        &[(Uninterpreted, BRIEF), (Integers, BRIEF), (Bits, MODERATE), (Integers, MODERATE)]
     } else if query.has(is_multiplicative) {
         &[(Uninterpreted, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]
     } else {

@@ -4,7 +4,7 @@
 use wasm_simd_opt::ir::Sign;
 use wasm_simd_opt::ir::semantics::Primitive;
 
-use super::node::{Binary, Kind, Term};
+use super::node::{Binary, Kind, Nodes, Term};
 use super::query::Query;
 use super::smtlib::{input_name, refutation};
 
@@ -116,7 +116,7 @@ impl Translation<'_> {
             (Kind::Const(bits), _) => Integer::constant(bits as i128).wrapped(node.width, Sign::Signed),
             (Kind::Input(input), _) => Some(Integer { text: input_name(input), min: 0, max: 255 }),
             (Kind::Slice { lowest }, &[whole]) => any(whole).over(1 << lowest),
-            (Kind::Join, &[low, high]) if self.is_sign_of(high, low) => self.read(low, Sign::Signed),
+            (Kind::Join, &[low, high]) if self.query.is_sign_of(high, low) => self.read(low, Sign::Signed),
             (Kind::Join, &[low, high]) => {
                 self.read(low, Sign::Unsigned)?.plus(&any(high).times(&Integer::constant(1 << self.query[low].width))?)
             }
@@ -157,20 +157,5 @@ impl Translation<'_> {
         let lift =
             if dividend.min < 0 { Integer::choice(&format!("(< {} 0)", dividend.text), &lift, &zero) } else { zero };
         dividend.plus(&lift)?.over(divisor.abs())?.times(&Integer::constant(divisor.signum()))
-    }
-
-    fn is_sign_of(&self, high: Term, low: Term) -> bool {
-        let is_one_bit = self.query[high].kind == Kind::Fill || self.query[high].width == 1;
-        is_one_bit && self.source_of_top(high) == self.source_of_top(low)
-    }
-
-    /// The term, and the bit of it, that the top bit of `term` is a copy of.
-    fn source_of_top(&self, term: Term) -> (Term, u32) {
-        let node = self.query[term];
-        match (node.kind, node.args()) {
-            (Kind::Join, &[_, top]) | (Kind::Fill, &[top]) => self.source_of_top(top),
-            (Kind::Slice { lowest }, &[whole]) => (whole, lowest + node.width - 1),
-            _ => (term, node.width - 1),
-        }
     }
 }

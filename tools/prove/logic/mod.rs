@@ -1,9 +1,12 @@
 //! Equations between bit vectors, and the ways to decide them. Nothing here knows of the graph.
 
 mod addends;
+mod cases;
 pub mod decide;
+mod extremes;
 mod integers;
 pub mod node;
+mod operands;
 pub mod polynomial;
 pub mod query;
 mod search;

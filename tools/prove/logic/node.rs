@@ -51,6 +51,19 @@ pub enum Kind {
     Convert(Conversion, Lane, Lane),
 }
 
+impl Kind {
+    /// Only the bits of a NaN could tell the two orders of a float operation apart.
+    pub fn is_commutative(self) -> bool {
+        use Primitive::{Add, And, Mul, Or, Xor};
+        matches!(
+            self,
+            Kind::Equal
+                | Kind::Apply(Binary(Add | Mul | And | Or | Xor))
+                | Kind::Float(Float::Add | Float::Mul | Float::Min | Float::Max, _)
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     pub kind: Kind,
@@ -62,6 +75,22 @@ pub struct Node {
 /// Whatever holds terms.
 pub trait Nodes {
     fn node(&self, term: Term) -> Node;
+
+    /// Whether each bit of `high` is the top bit of `low`.
+    fn is_sign_of(&self, high: Term, low: Term) -> bool {
+        let is_one_bit = self.node(high).kind == Kind::Fill || self.node(high).width == 1;
+        is_one_bit && self.source_of_top(high) == self.source_of_top(low)
+    }
+
+    /// The term, and the bit of it, that the top bit of `term` is a copy of.
+    fn source_of_top(&self, term: Term) -> (Term, u32) {
+        let node = self.node(term);
+        match (node.kind, node.args()) {
+            (Kind::Join, &[_, top]) | (Kind::Fill, &[top]) => self.source_of_top(top),
+            (Kind::Slice { lowest }, &[whole]) => (whole, lowest + node.width - 1),
+            _ => (term, node.width - 1),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,6 +118,18 @@ impl Node {
     pub fn map_args(mut self, rename: impl Fn(Term) -> Term) -> Node {
         self.args[..self.arity.into()].iter_mut().for_each(|arg| *arg = rename(*arg));
         self
+    }
+
+    pub fn constant(&self) -> Option<u128> {
+        if let Kind::Const(bits) = self.kind { Some(bits) } else { None }
+    }
+
+    /// Its value, if it has operands and all are constants.
+    pub fn folded(&self, terms: &impl Nodes) -> Option<u128> {
+        let is_foldable = self.arity > 0 && self.args().iter().all(|&arg| terms.node(arg).constant().is_some());
+        let number =
+            |arg| Number { bits: terms.node(arg).constant().unwrap_or_default(), width: terms.node(arg).width };
+        is_foldable.then(|| self.evaluate(number, |_| unreachable!("an input has no operands")).bits)
     }
 
     pub fn evaluate(&self, operand: impl Fn(Term) -> Number, input: impl Fn(Input) -> u8) -> Number {

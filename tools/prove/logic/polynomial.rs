@@ -152,6 +152,10 @@ impl Expansion<'_> {
             (Kind::Apply(Binary(Primitive::Add)), &[a, b]) => self.modular(a).plus(1, &self.modular(b)),
             (Kind::Apply(Binary(Primitive::Sub)), &[a, b]) => self.modular(a).plus(-1, &self.modular(b)),
             (Kind::Apply(Binary(Primitive::Mul)), &[a, b]) => self.modular(a).times(&self.modular(b))?,
+            (Kind::Apply(Binary(Primitive::ShiftLeft)), &[a, count]) => {
+                let count = self.query[count].constant().filter(|&count| count < node.width.into())?;
+                Polynomial::default().plus(1 << count, &self.modular(a))
+            }
             _ => return None,
         })
     }

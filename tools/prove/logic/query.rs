@@ -64,6 +64,12 @@ impl Query {
         bits(self.claim.left) != bits(self.claim.right) && self.assumed.iter().all(|&truth| bits(truth) == 1)
     }
 
+    /// Another claim about its terms, under the same assumptions.
+    pub fn about(&self, claim: Claim) -> Query {
+        let assumptions: Vec<_> = self.assumed.iter().map(|&truth| Assumption::new(self, truth)).collect();
+        Query::new(self, claim, &assumptions).0
+    }
+
     pub fn has(&self, is_wanted: impl Fn(Kind) -> bool) -> bool {
         self.nodes.iter().any(|node| is_wanted(node.kind))
     }

@@ -28,14 +28,16 @@ pub fn commands(query: &Query, is_uninterpreted: fn(Kind) -> bool) -> Vec<String
     let mut values = Vec::new();
     for node in &query.nodes {
         let args: Vec<_> = node.args().iter().map(|arg| format!("t{}", arg.0)).collect();
-        let mut declare = |name: String| {
+        let mut declare = |name: String, args: &[String]| {
             let sorts: String = node.args().iter().map(|&arg| sort(query[arg].width)).collect();
             declarations.insert(format!("(declare-fun {name} ({sorts}) {})", sort(node.width)));
             if args.is_empty() { name } else { format!("({name} {})", args.join(" ")) }
         };
         let value = match node.kind {
-            Kind::Input(input) => declare(input_name(input)),
-            kind if is_uninterpreted(kind) => declare(format!("|{kind:?} {}|", node.width)),
+            Kind::Input(input) => declare(input_name(input), &[]),
+            kind if is_uninterpreted(kind) => {
+                declare(format!("|{kind:?} {}|", node.width), &if kind.is_commutative() { sorted(&args) } else { args })
+            }
             _ => expression(node, &args),
         };
         values.push(value);
@@ -50,6 +52,12 @@ pub fn refutation(values: &[String], [left, right]: [&str; 2], assumed: &[String
     let bindings: String =
         values.iter().enumerate().map(|(index, value)| format!("(let ((t{index} {value})) ")).collect();
     format!("(assert {bindings}(and (distinct {left} {right}) {}){})", assumed.join(" "), ")".repeat(values.len()))
+}
+
+/// Two operands, the lesser first, so that an unknown function of them commutes.
+fn sorted(args: &[String]) -> Vec<String> {
+    let (a, b) = (&args[0], &args[1]);
+    vec![format!("(ite (bvult {a} {b}) {a} {b})"), format!("(ite (bvult {a} {b}) {b} {a})")]
 }
 
 fn sort(width: u32) -> String {

@@ -4,10 +4,11 @@
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
+use wasm_simd_opt::analysis::Range;
 use wasm_simd_opt::ir::semantics::{Domain, Primitive};
 use wasm_simd_opt::ir::{Conversion, Float, Lane, Sign, low_bits};
 
-use super::node::{Binary, Input, Kind, Node, Nodes, Number, Term};
+use super::node::{Binary, Input, Kind, Node, Nodes, Term};
 
 #[derive(Default)]
 pub struct Terms {
@@ -66,25 +67,44 @@ impl Terms {
     }
 
     fn bits(&self, term: Term) -> Option<u128> {
-        if let Kind::Const(bits) = self.nodes.borrow()[term.index()].kind { Some(bits) } else { None }
+        self.nodes.borrow()[term.index()].constant()
     }
 
     fn make(&self, kind: Kind, width: u32, args: &[Term]) -> Term {
-        let node = Node::new(kind, width, args);
-        if args.iter().any(|&arg| self.bits(arg).is_none()) {
-            return self.share(node);
-        }
-        let number = |arg| Number { bits: self.bits(arg).unwrap_or_default(), width: self.width(arg) };
-        self.constant(node.evaluate(number, |_| unreachable!("an input has no operands")).bits, width)
-    }
-
-    fn make_commutative(&self, kind: Kind, width: u32, a: Term, b: Term) -> Term {
-        self.make(kind, width, &[a.min(b), a.max(b)])
+        let node = match *args {
+            [a, b] if kind.is_commutative() => Node::new(kind, width, &[a.min(b), a.max(b)]),
+            _ => Node::new(kind, width, args),
+        };
+        node.folded(self).map_or_else(|| self.share(node), |bits| self.constant(bits, width))
     }
 
     fn split_last(&self, term: Term) -> (Option<Term>, Term) {
         let node = self.node(term);
         if node.kind == Kind::Join { (Some(node.args()[0]), node.args()[1]) } else { (None, term) }
+    }
+
+    fn possible_ones(&self, term: Term) -> u128 {
+        let (rest, last) = self.split_last(term);
+        let ones = self.bits(last).unwrap_or(low_bits(self.width(last)));
+        rest.map_or(ones, |rest| self.possible_ones(rest) | ones << self.width(rest))
+    }
+
+    /// What its top part shows of a word of less than 128 bits. Clamps of extended words fold by it.
+    fn range(&self, term: Term, sign: Sign) -> Range {
+        let (rest, last) = self.split_last(term);
+        let (top, below) = (self.node(last), rest.map_or(0, |rest| self.width(rest)));
+        let signed = |width: u32| Range::new(-1 << (width - 1), (1 << (width - 1)) - 1);
+        match (top.kind, sign) {
+            (Kind::Const(bits), _) => {
+                let is_negative = sign == Sign::Signed && bits >> (top.width - 1) == 1;
+                let least = (bits as i128 - (i128::from(is_negative) << top.width)) << below;
+                Range::new(least, least + low_bits(below) as i128)
+            }
+            (Kind::Fill, Sign::Signed) if rest.is_some_and(|rest| self.is_sign_of(last, rest)) => signed(below),
+            (Kind::Fill, Sign::Signed) => signed(below + 1),
+            (_, Sign::Signed) => signed(below + top.width),
+            (_, Sign::Unsigned) => Range::new(0, low_bits(below + top.width) as i128),
+        }
     }
 
     /// The bit that every bit of `term` equals.
@@ -142,11 +162,40 @@ impl Terms {
                     a
                 }
             }
-            _ => match (self.split_last(a).0.or(self.split_last(b).0), self.repeated_bit(a), self.repeated_bit(b)) {
-                (Some(low), ..) => split_at(self.width(low)),
-                (_, Some(x), Some(y)) if width > 1 => self.fill(self.bitwise(primitive, x, y), width),
-                _ => self.make_commutative(kind, width, a, b),
-            },
+            _ => {
+                let last_parts = [a, b].map(|word| self.split_last(word).1);
+                let masks = last_parts.into_iter().filter(|&part| self.node(part).kind == Kind::Fill);
+                // A mask keeps its lane whole, so that a select by bits is the term of any other select.
+                let part = masks
+                    .map(|mask| self.width(mask))
+                    .min()
+                    .or(last_parts.map(|part| self.width(part)).into_iter().min());
+                match part.filter(|&part| part < width) {
+                    Some(part) => split_at(width - part),
+                    None => self.as_choice(primitive, a, b).unwrap_or_else(|| self.make(kind, width, &[a, b])),
+                }
+            }
+        }
+    }
+
+    /// A bitwise operation with a mask, or on two choices by the same truth.
+    fn as_choice(&self, primitive: Primitive, a: Term, b: Term) -> Option<Term> {
+        let (x, y) = (self.node(a), self.node(b));
+        let by = |truth, [a, b]: [Term; 2], [c, d]: [Term; 2]| {
+            self.choose(truth, self.bitwise(primitive, a, b), self.bitwise(primitive, c, d))
+        };
+        match (x.kind, x.args(), y.kind, y.args()) {
+            (Kind::Fill, &[first], Kind::Fill, &[second]) => {
+                Some(self.fill(self.bitwise(primitive, first, second), x.width))
+            }
+            (Kind::Fill, ..) => self.as_choice(primitive, b, a),
+            (_, _, Kind::Fill, &[bit]) => {
+                Some(by(bit, [a, self.constant(!0, x.width)], [a, self.constant(0, x.width)]))
+            }
+            (Kind::Choose, &[truth, a, c], Kind::Choose, &[same, b, d]) if truth == same => {
+                Some(by(truth, [a, b], [c, d]))
+            }
+            _ => None,
         }
     }
 }
@@ -197,8 +246,9 @@ impl Domain for Terms {
         match (primitive, self.bits(b)) {
             (Primitive::And | Primitive::Or | Primitive::Xor, _) => self.bitwise(primitive, a, b),
             (Primitive::Add | Primitive::Sub | Primitive::ShiftLeft | Primitive::ShiftRight(_), Some(0)) => a,
-            (Primitive::Add, _) if self.bits(a) == Some(0) => b,
-            (Primitive::Add | Primitive::Mul, _) => self.make_commutative(kind, width, a, b),
+            (Primitive::Add, _) if self.possible_ones(a) & self.possible_ones(b) == 0 => {
+                self.bitwise(Primitive::Or, a, b)
+            }
             (Primitive::ShiftLeft, Some(count)) if count < width.into() => {
                 self.join(self.constant(0, count as u32), self.slice(a, 0, width - count as u32))
             }
@@ -220,29 +270,35 @@ impl Domain for Terms {
     }
 
     fn equal(&self, a: Term, b: Term) -> Term {
-        if a == b { self.constant(1, 1) } else { self.make_commutative(Kind::Equal, 1, a, b) }
+        match (self.split_last(a), self.bits(b)) {
+            _ if a == b => self.constant(1, 1),
+            ((Some(low), high), Some(0)) if self.bits(high) == Some(0) => {
+                self.equal(low, self.constant(0, self.width(low)))
+            }
+            (_, Some(0)) if self.width(a) == 1 => self.not(a),
+            _ => self.make(Kind::Equal, 1, &[a, b]),
+        }
     }
 
     fn less(&self, sign: Sign, a: Term, b: Term) -> Term {
+        let (x, y) = (self.range(a, sign), self.range(b, sign));
+        if x.max < y.min || x.min >= y.max {
+            return self.constant((x.max < y.min).into(), 1);
+        }
         self.make(Kind::Less(sign), 1, &[a, b])
     }
 
     fn choose(&self, truth: Term, then: Term, otherwise: Term) -> Term {
         match self.bits(truth) {
             Some(0) => otherwise,
+            None if self.node(truth).kind == Kind::Not => self.choose(self.not(truth), otherwise, then),
             None if then != otherwise => self.make(Kind::Choose, self.width(then), &[truth, then, otherwise]),
             _ => then,
         }
     }
 
     fn float(&self, kind: Float, lane: Lane, operands: &[Term]) -> Term {
-        match (kind, operands) {
-            // Only the bits of a NaN could tell the two orders apart.
-            (Float::Add | Float::Mul | Float::Min | Float::Max, &[a, b]) => {
-                self.make_commutative(Kind::Float(kind, lane), lane.bits(), a, b)
-            }
-            _ => self.make(Kind::Float(kind, lane), lane.bits(), operands),
-        }
+        self.make(Kind::Float(kind, lane), lane.bits(), operands)
     }
 
     fn convert(&self, kind: Conversion, to: Lane, from: Lane, word: Term) -> Term {
