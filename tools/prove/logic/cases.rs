@@ -5,7 +5,6 @@ use wasm_simd_opt::ir::semantics::Primitive;
 
 use super::node::{Binary, Kind, Node, Term};
 use super::query::Query;
-use super::smtlib::is_float;
 
 const WIDEST_COUNT: u32 = 6;
 
@@ -13,7 +12,7 @@ const WIDEST_COUNT: u32 = 6;
 pub fn split(query: &Query) -> Option<Vec<Query>> {
     let shifts = query.nodes.iter().filter(|node| node.kind == Kind::Apply(Binary(Primitive::ShiftLeft)));
     let mut counts = shifts.filter_map(|shift| unknown_part(query, shift.args()[1]));
-    let count = counts.find(|&count| query[count].width <= WIDEST_COUNT).filter(|_| query.has(is_float))?;
+    let count = counts.find(|&count| query[count].width <= WIDEST_COUNT).filter(|_| query.has(Kind::is_float))?;
     Some((0..1 << query[count].width).map(|bits| with_constant(query, count, bits)).collect())
 }
 

@@ -4,19 +4,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, ensure};
 use rustc_hash::FxHashMap;
-use wasm_simd_opt::ir::semantics::Primitive;
 
-use super::node::{Binary, Kind};
+use super::node::Kind;
 use super::polynomial::Expansion;
 use super::query::{Assignment, Query};
 use super::search::{self, Exhaustion};
-use super::smtlib::{is_float, is_multiplicative};
 use super::solver::{self, Answer, Budget, Method};
 use super::{addends, cases, extremes, operands};
 
 const BRIEF: Budget = Budget(300_000);
 const MODERATE: Budget = Budget(3_000_000);
-pub const THOROUGH: Budget = Budget(20_000_000);
+pub const THOROUGH: Budget = Budget(12_000_000);
 
 /// From best to worst.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,13 +99,13 @@ fn solve(query: &Query) -> Result<Decision> {
 
 fn attempts(query: &Query) -> &'static [(Method, Budget)] {
     use Method::{Bits, Integers, Uninterpreted};
-    if query.has(is_float) {
+    if query.has(Kind::is_float) {
         &[(Uninterpreted, MODERATE), (Bits, THOROUGH)]
-    } else if query.inputs <= 2 {
-        &[(Bits, THOROUGH)]
-    } else if query.has(|kind| matches!(kind, Kind::Apply(Binary(Primitive::Div(_) | Primitive::Rem(_))))) {
+    } else if query.has(Kind::is_division) {
         &[(Uninterpreted, BRIEF), (Integers, BRIEF), (Bits, MODERATE), (Integers, MODERATE)]
-    } else if query.has(is_multiplicative) {
+    } else if query.inputs <= 2 {
+        &[(Bits, MODERATE)]
+    } else if query.has(Kind::is_costly) {
         &[(Uninterpreted, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]
     } else {
         &[(Bits, BRIEF), (Integers, BRIEF), (Bits, THOROUGH)]

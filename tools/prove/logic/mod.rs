@@ -9,6 +9,7 @@ pub mod node;
 mod operands;
 pub mod polynomial;
 pub mod query;
+mod ranges;
 mod search;
 mod smtlib;
 pub mod solver;

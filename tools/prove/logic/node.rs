@@ -52,6 +52,19 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn is_float(self) -> bool {
+        matches!(self, Kind::Float(..) | Kind::Convert(..))
+    }
+
+    pub fn is_division(self) -> bool {
+        matches!(self, Kind::Apply(Binary(Primitive::Div(_) | Primitive::Rem(_))))
+    }
+
+    /// Whether it takes a SAT solver a large circuit.
+    pub fn is_costly(self) -> bool {
+        self.is_float() || self.is_division() || self == Kind::Apply(Binary(Primitive::Mul))
+    }
+
     /// Only the bits of a NaN could tell the two orders of a float operation apart.
     pub fn is_commutative(self) -> bool {
         use Primitive::{Add, And, Mul, Or, Xor};

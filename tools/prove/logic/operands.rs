@@ -1,14 +1,13 @@
 //! Splits an equation between two uses of one operation into equations between their operands, so
-//! that the solver need not look into float arithmetic that both sides share.
+//! that the solver need not look into costly arithmetic that both sides share.
 
 use super::node::Term;
 use super::query::{Claim, Query};
-use super::smtlib::is_float;
 
 /// Queries that together imply `query`, if its sides are built alike.
 pub fn split(query: &Query) -> Option<Vec<Query>> {
     let [left, right] = [query.claim.left, query.claim.right].map(|side| query[side]);
-    if left.kind != right.kind || left.args().is_empty() || !query.has(is_float) {
+    if left.kind != right.kind || left.args().is_empty() || !query.has(|kind| kind.is_float() || kind.is_division()) {
         return None;
     }
     let (mut partners, mut values) = (right.args().to_vec(), Vec::new());

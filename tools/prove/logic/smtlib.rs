@@ -9,14 +9,6 @@ use wasm_simd_opt::ir::{Conversion, Float, Lane, Sign};
 use super::node::{Binary, Input, Kind, Node};
 use super::query::Query;
 
-pub fn is_float(kind: Kind) -> bool {
-    matches!(kind, Kind::Float(..) | Kind::Convert(..))
-}
-
-pub fn is_multiplicative(kind: Kind) -> bool {
-    matches!(kind, Kind::Apply(Binary(Primitive::Mul | Primitive::Div(_) | Primitive::Rem(_))))
-}
-
 pub fn input_name(input: Input) -> String {
     format!("x{}", input.0)
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use anyhow::{Context as _, Result, bail, ensure};
 use easy_smt::{Context, ContextBuilder};
 
-use super::node::Input;
+use super::node::{Input, Kind};
 use super::query::{Assignment, Query};
 use super::{integers, smtlib};
 
@@ -49,13 +49,12 @@ fn start() -> Result<Context> {
 }
 
 fn ask(z3: &mut Context, query: &Query, method: Method, Budget(steps): Budget) -> Result<Answer> {
-    let is_costly = |kind| smtlib::is_float(kind) || smtlib::is_multiplicative(kind);
     let exact = || Some(smtlib::commands(query, |_| false));
     // Z3's own choice of tactics can take a second over one 64-bit negation.
     let (logic, tactic, problem) = match method {
-        Method::Uninterpreted => ("QF_UFBV", "smt", Some(smtlib::commands(query, is_costly))),
+        Method::Uninterpreted => ("QF_UFBV", "smt", Some(smtlib::commands(query, Kind::is_costly))),
         Method::Integers => ("QF_NIA", "smt", integers::commands(query)),
-        Method::Bits if query.has(smtlib::is_float) => ("ALL", "qffp", exact()),
+        Method::Bits if query.has(Kind::is_float) => ("ALL", "qffp", exact()),
         Method::Bits => ("QF_BV", "(then simplify bit-blast aig sat)", exact()),
     };
     let Some(problem) = problem else { return Ok(Answer::Unknown) };

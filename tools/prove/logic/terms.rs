@@ -9,10 +9,13 @@ use wasm_simd_opt::ir::semantics::{Domain, Primitive};
 use wasm_simd_opt::ir::{Conversion, Float, Lane, Sign, low_bits};
 
 use super::node::{Binary, Input, Kind, Node, Nodes, Term};
+use super::ranges;
 
 #[derive(Default)]
 pub struct Terms {
     nodes: RefCell<Vec<Node>>,
+    /// By term, as signed numbers.
+    ranges: RefCell<Vec<Range>>,
     shared: RefCell<FxHashMap<Node, Term>>,
 }
 
@@ -59,11 +62,20 @@ impl Terms {
     }
 
     fn share(&self, node: Node) -> Term {
-        *self.shared.borrow_mut().entry(node).or_insert_with(|| {
-            let mut nodes = self.nodes.borrow_mut();
-            nodes.push(node);
-            Term(nodes.len() as u32 - 1)
-        })
+        if let Some(&term) = self.shared.borrow().get(&node) {
+            return term;
+        }
+        let range = ranges::signed(self, &node, |arg| self.ranges.borrow()[arg.index()]);
+        let term = match range.exact().filter(|_| node.constant().is_none()) {
+            Some(only) => self.constant(only as u128, node.width),
+            None => {
+                self.ranges.borrow_mut().push(range);
+                self.nodes.borrow_mut().push(node);
+                Term(self.nodes.borrow().len() as u32 - 1)
+            }
+        };
+        self.shared.borrow_mut().insert(node, term);
+        term
     }
 
     fn bits(&self, term: Term) -> Option<u128> {
@@ -89,22 +101,16 @@ impl Terms {
         rest.map_or(ones, |rest| self.possible_ones(rest) | ones << self.width(rest))
     }
 
-    /// What its top part shows of a word of less than 128 bits. Clamps of extended words fold by it.
-    fn range(&self, term: Term, sign: Sign) -> Range {
-        let (rest, last) = self.split_last(term);
-        let (top, below) = (self.node(last), rest.map_or(0, |rest| self.width(rest)));
-        let signed = |width: u32| Range::new(-1 << (width - 1), (1 << (width - 1)) - 1);
-        match (top.kind, sign) {
-            (Kind::Const(bits), _) => {
-                let is_negative = sign == Sign::Signed && bits >> (top.width - 1) == 1;
-                let least = (bits as i128 - (i128::from(is_negative) << top.width)) << below;
-                Range::new(least, least + low_bits(below) as i128)
-            }
-            (Kind::Fill, Sign::Signed) if rest.is_some_and(|rest| self.is_sign_of(last, rest)) => signed(below),
-            (Kind::Fill, Sign::Signed) => signed(below + 1),
-            (_, Sign::Signed) => signed(below + top.width),
-            (_, Sign::Unsigned) => Range::new(0, low_bits(below + top.width) as i128),
-        }
+    fn range(&self, term: Term, sign: Sign) -> Option<Range> {
+        let (signed, width) = (self.ranges.borrow()[term.index()], self.width(term));
+        (width <= ranges::WIDEST).then(|| if sign == Sign::Signed { signed } else { ranges::unsigned(signed, width) })
+    }
+
+    /// `term`, with zeros for the top bits that its range leaves clear.
+    fn trimmed(&self, term: Term) -> Term {
+        let width = self.width(term);
+        let used = self.range(term, Sign::Unsigned).map_or(width, |range| (range.max | 1).ilog2() + 1);
+        self.extend(self.slice(term, 0, used), Sign::Unsigned, width - used)
     }
 
     /// The bit that every bit of `term` equals.
@@ -255,6 +261,7 @@ impl Domain for Terms {
             (Primitive::ShiftRight(sign), Some(count)) if count < width.into() => {
                 self.extend(self.slice(a, count as u32, width - count as u32), sign, count as u32)
             }
+            (Primitive::ShiftRight(_), _) => self.trimmed(self.make(kind, width, &[a, b])),
             _ => self.make(kind, width, &[a, b]),
         }
     }
@@ -281,11 +288,10 @@ impl Domain for Terms {
     }
 
     fn less(&self, sign: Sign, a: Term, b: Term) -> Term {
-        let (x, y) = (self.range(a, sign), self.range(b, sign));
-        if x.max < y.min || x.min >= y.max {
-            return self.constant((x.max < y.min).into(), 1);
+        match self.range(a, sign).zip(self.range(b, sign)) {
+            Some((x, y)) if x.max < y.min || x.min >= y.max => self.constant((x.max < y.min).into(), 1),
+            _ => self.make(Kind::Less(sign), 1, &[a, b]),
         }
-        self.make(Kind::Less(sign), 1, &[a, b])
     }
 
     fn choose(&self, truth: Term, then: Term, otherwise: Term) -> Term {
