@@ -39,7 +39,8 @@
       (local.set $m (i8x16.shr_s (i8x16.shl (local.get $m) (i32.const 7)) (i32.const 7)))
       (local.set $m (i8x16.shuffle 0 0 0 0 1 0 0 0 2 0 0 0 3 0 0 0 (local.get $m) (local.get $m)))
       (local.set $m (i32x4.shr_s (i32x4.shl (local.get $m) (i32.const 31)) (i32.const 31)))
-      (v128.store (local.get $o) (v128.bitselect (i32x4.sub (local.get $a) (local.get $b)) (local.get $a) (local.get $m)))
+      (v128.store (local.get $o)
+        (v128.bitselect (i32x4.sub (local.get $a) (local.get $b)) (local.get $a) (local.get $m)))
       (local.set $o (i32.add (local.get $o) (i32.const 16)))
       (local.set $p (i32.add (local.get $p) (i32.const 16)))
       (local.set $q (i32.add (local.get $q) (i32.const 16)))
@@ -50,10 +51,14 @@
     (local $m v128)
     (loop $next
       (local.set $m (i8x16.eq (v128.load (local.get $p)) (v128.load (local.get $q))))
-      (local.set $m (v128.or (local.get $m) (i8x16.shuffle 8 9 10 11 12 13 14 15 0 0 0 0 0 0 0 0 (local.get $m) (local.get $m))))
-      (local.set $m (v128.or (local.get $m) (i8x16.shuffle 4 5 6 7 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $m) (local.get $m))))
-      (local.set $m (v128.or (local.get $m) (i8x16.shuffle 2 3 0 0 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $m) (local.get $m))))
-      (local.set $m (v128.or (local.get $m) (i8x16.shuffle 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $m) (local.get $m))))
+      (local.set $m
+        (v128.or (local.get $m) (i8x16.shuffle 8 9 10 11 12 13 14 15 0 0 0 0 0 0 0 0 (local.get $m) (local.get $m))))
+      (local.set $m
+        (v128.or (local.get $m) (i8x16.shuffle 4 5 6 7 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $m) (local.get $m))))
+      (local.set $m
+        (v128.or (local.get $m) (i8x16.shuffle 2 3 0 0 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $m) (local.get $m))))
+      (local.set $m
+        (v128.or (local.get $m) (i8x16.shuffle 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $m) (local.get $m))))
       (i32.store8 (local.get $o) (i32.and (i8x16.extract_lane_u 0 (local.get $m)) (i32.const 1)))
       (local.set $o (i32.add (local.get $o) (i32.const 1)))
       (local.set $p (i32.add (local.get $p) (i32.const 16)))
@@ -100,7 +105,8 @@
     (loop $next
       (local.set $a (i32x4.max_s (v128.load (local.get $p)) (v128.const i64x2 0 0)))
       (local.set $a (i32x4.min_s (local.get $a) (v128.const i32x4 255 255 255 255)))
-      (v128.store32_lane 0 (local.get $o) (i8x16.shuffle 0 4 8 12 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $a) (local.get $a)))
+      (v128.store32_lane 0 (local.get $o)
+        (i8x16.shuffle 0 4 8 12 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $a) (local.get $a)))
       (local.set $o (i32.add (local.get $o) (i32.const 4)))
       (local.set $p (i32.add (local.get $p) (i32.const 16)))
       (local.set $q (i32.add (local.get $q) (i32.const 16)))
@@ -111,7 +117,8 @@
     (local $a v128)
     (loop $next
       (local.set $a (i16x8.min_u (v128.load (local.get $p)) (v128.const i16x8 255 255 255 255 255 255 255 255)))
-      (v128.store64_lane 0 (local.get $o) (i8x16.shuffle 0 2 4 6 8 10 12 14 0 0 0 0 0 0 0 0 (local.get $a) (local.get $a)))
+      (v128.store64_lane 0 (local.get $o)
+        (i8x16.shuffle 0 2 4 6 8 10 12 14 0 0 0 0 0 0 0 0 (local.get $a) (local.get $a)))
       (local.set $o (i32.add (local.get $o) (i32.const 8)))
       (local.set $p (i32.add (local.get $p) (i32.const 16)))
       (local.set $q (i32.add (local.get $q) (i32.const 16)))
