@@ -6,6 +6,7 @@ mod files;
 mod kernels;
 mod published_modules;
 mod regressions;
+mod saturation;
 #[cfg(target_os = "linux")]
 mod scale;
 mod spec;
