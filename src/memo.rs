@@ -1,28 +1,30 @@
-//! Remembers the results of a pure function, within a bound on memory.
+//! Remembers the results of a pure function for all threads, within a bound on memory.
 
-use std::cell::RefCell;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
+use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-const MOST_ENTRIES: usize = 1 << 17;
+/// So many that two threads seldom want the same one.
+const SHARDS: usize = 64;
+const MOST_ENTRIES_PER_SHARD: usize = 1 << 12;
 
-pub struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Memo(RefCell::default())
-    }
-}
+pub struct Memo<K, V>([Mutex<FxHashMap<K, V>>; SHARDS]);
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+    pub const fn new() -> Self {
+        Memo([const { Mutex::new(FxHashMap::with_hasher(FxBuildHasher)) }; SHARDS])
+    }
+
     pub fn get(&self, key: K, compute: impl FnOnce(&K) -> V) -> V {
-        if let Some(found) = self.0.borrow().get(&key) {
+        // The table itself uses the lowest and the highest bits.
+        let shard = &self.0[(FxBuildHasher.hash_one(&key) >> 32) as usize % SHARDS];
+        let lock = || shard.lock().expect("nothing panics while it holds a shard");
+        if let Some(found) = lock().get(&key) {
             return found.clone();
         }
-        let value = compute(&key);
-        let mut entries = self.0.borrow_mut();
-        if entries.len() == MOST_ENTRIES {
+        let (value, mut entries) = (compute(&key), lock());
+        if entries.len() == MOST_ENTRIES_PER_SHARD {
             entries.clear();
         }
         entries.insert(key, value.clone());

@@ -27,10 +27,8 @@ impl Operands {
     }
 }
 
-thread_local! {
-    /// A module repeats a few thousand masks very often.
-    static KNOWN: Memo<(u128, Operands), Counts> = Memo::default();
-}
+/// A module repeats a few thousand masks very often.
+static KNOWN: Memo<(u128, Operands), Counts> = Memo::new();
 
 pub fn counts(mask: Mask, operands: Operands) -> Counts {
     let classify = || {
@@ -46,7 +44,7 @@ pub fn counts(mask: Mask, operands: Operands) -> Counts {
             cranelift_arm64(mask),
         ]
     };
-    KNOWN.with(|known| known.get((u128::from_le_bytes(mask), operands), |_| classify()))
+    KNOWN.get((u128::from_le_bytes(mask), operands), |_| classify())
 }
 
 /// A shuffle as V8 and SpiderMonkey see it: one input where possible, and byte 0 from the first.

@@ -78,7 +78,7 @@ struct Subject<'a> {
 impl Subject<'_> {
     fn describe(&self, steps: &[Step]) -> Result<String> {
         let mut out = format!("{}\n", self.input.title(self.function));
-        let Some(body) = self.output.module.body(self.function).filter(|_| self.has_simd()) else {
+        let Some(body) = self.output.module.body(self.function).filter(|_| self.computes_on_vectors()) else {
             return Ok(out + "\nIt has no SIMD instructions.\n");
         };
         if let Some((_, skip)) = self.report.skipped.iter().find(|(index, _)| *index == self.function) {
@@ -99,8 +99,8 @@ impl Subject<'_> {
         Ok(out)
     }
 
-    fn has_simd(&self) -> bool {
-        self.input.module.body(self.function).is_some_and(|body| body.has_simd)
+    fn computes_on_vectors(&self) -> bool {
+        self.input.module.body(self.function).is_some_and(|body| body.computes_on_vectors)
     }
 
     /// What kept rewrites from being tried at all.

@@ -8,15 +8,15 @@ use super::flatten::flatten;
 use super::module::{Body, Module};
 use crate::ir::Code;
 
-/// Every batch pays for a stub of every function, so a larger module has larger batches.
-const BATCH_BYTES: usize = 96 << 10;
-const MOST_BATCHES: usize = 24;
+/// Every batch pays for a stub of every function, so more functions call for larger batches.
+const BATCH_BYTES_PER_STUB: usize = 32;
+const SMALLEST_BATCH: usize = 8 << 10;
 /// No locals; `unreachable`; `end`.
 const STUB: [u8; 3] = [0x00, 0x00, 0x0b];
 
 /// Splits `bodies` into runs that are each worth one load.
 pub fn batches<'a, 'b>(module: &Module, bodies: &'b [&'b Body<'a>]) -> Vec<&'b [&'b Body<'a>]> {
-    let limit = BATCH_BYTES.max(module.bodies.iter().map(|body| body.whole.len()).sum::<usize>() / MOST_BATCHES);
+    let limit = SMALLEST_BATCH.max(BATCH_BYTES_PER_STUB * module.bodies.len());
     let mut filled = 0;
     let is_last = |body: &&Body| {
         filled += body.whole.len();
@@ -27,14 +27,11 @@ pub fn batches<'a, 'b>(module: &Module, bodies: &'b [&'b Body<'a>]) -> Vec<&'b [
     bodies.split_inclusive(is_last).collect()
 }
 
-/// Loads `bodies`, which are in the module's order, and returns a function that gives each one's code.
-pub fn load(module: &Module, bodies: &[&Body]) -> Result<impl Fn(&Body) -> Result<Code> + Sync + use<>> {
+/// The code of each of `bodies`, which are in the module's order.
+pub fn load(module: &Module, bodies: &[&Body]) -> Result<Vec<Code>> {
     let loaded = walrus::ModuleConfig::new().parse(&stubbed(module, bodies))?;
-    let functions: Vec<_> = loaded.funcs.iter().map(walrus::Function::id).collect();
-    Ok(move |body: &Body| {
-        let function = loaded.funcs.get(functions[body.index().0 as usize]);
-        flatten(&loaded, function.kind.unwrap_local(), body)
-    })
+    let functions: Vec<_> = loaded.funcs.iter().collect();
+    bodies.iter().map(|body| flatten(&loaded, functions[body.index().0 as usize].kind.unwrap_local(), body)).collect()
 }
 
 fn stubbed(module: &Module, bodies: &[&Body]) -> Vec<u8> {

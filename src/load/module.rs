@@ -5,8 +5,8 @@ use std::ops::Range;
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 use wasmparser::{
-    BinaryReader, Encoding, FuncToValidate, FuncValidatorAllocations, FunctionBody, OperatorsReader, Parser, Payload,
-    ValidPayload, Validator, ValidatorResources, WasmFeatures,
+    BinaryReader, Encoding, FrameKind, FuncToValidate, FuncValidatorAllocations, FunctionBody, OperatorsReader, Parser,
+    Payload, ValidPayload, Validator, ValidatorResources, WasmFeatures,
 };
 
 use crate::report::FunctionIndex;
@@ -20,12 +20,17 @@ pub const FEATURES: WasmFeatures =
 pub const MAX_MODULE_BYTES: usize = 1 << 30;
 
 const SIMD_PREFIX: u8 = 0xfd;
+const V128_LOAD: u8 = 0x00;
+const V128_STORE: u8 = 0x0b;
+const V128_CONST: u8 = 0x0c;
+/// How far around a constant a loop is looked for.
+const NEAREST_FRAMES: usize = 4;
 
 pub struct Body<'a> {
     /// From its size to its end.
     pub whole: Range<usize>,
     pub reader: FunctionBody<'a>,
-    pub has_simd: bool,
+    pub computes_on_vectors: bool,
     function: FuncToValidate<ValidatorResources>,
 }
 
@@ -45,7 +50,7 @@ impl<'a> Body<'a> {
         self.validate(&replacement, &mut FuncValidatorAllocations::default()).map(drop)
     }
 
-    /// Returns whether `body` has a SIMD instruction.
+    /// Returns whether `body` computes on vectors.
     fn validate(&self, body: &FunctionBody, scratch: &mut FuncValidatorAllocations) -> wasmparser::Result<bool> {
         let FuncToValidate { ref resources, index, ty, features } = self.function;
         let mut validator = FuncToValidate { resources, index, ty, features }.into_validator(std::mem::take(scratch));
@@ -53,15 +58,25 @@ impl<'a> Body<'a> {
         let mut reader = body.get_binary_reader();
         validator.read_locals(&mut reader)?;
         let mut operators = OperatorsReader::new(reader);
-        let mut has_simd = false;
+        let mut computes_on_vectors = false;
         while !operators.eof() {
             let offset = operators.original_position();
-            has_simd |= bytes[offset - start] == SIMD_PREFIX;
+            computes_on_vectors = computes_on_vectors
+                || match bytes[offset - start..] {
+                    // Compilers copy and clear memory with these, in code that has no other use for vectors.
+                    [SIMD_PREFIX, V128_LOAD | V128_STORE, ..] => false,
+                    [SIMD_PREFIX, V128_CONST, ref rest @ ..] => {
+                        let mut frames = (0..NEAREST_FRAMES).map_while(|depth| validator.get_control_frame(depth));
+                        rest.iter().take(16).any(|&byte| byte != 0) && frames.any(|frame| frame.kind == FrameKind::Loop)
+                    }
+                    [SIMD_PREFIX, ..] => true,
+                    _ => false,
+                };
             operators.visit_operator(&mut validator.visitor(offset))??;
         }
         operators.finish()?;
         *scratch = validator.into_allocations();
-        Ok(has_simd)
+        Ok(computes_on_vectors)
     }
 }
 
@@ -98,7 +113,7 @@ impl<'a> Module<'a> {
             if let ValidPayload::Func(function, reader) = validator.payload(&payload)? {
                 let whole = body_start..reader.range().end;
                 body_start = whole.end;
-                module.bodies.push(Body { whole, reader, has_simd: false, function });
+                module.bodies.push(Body { whole, reader, computes_on_vectors: false, function });
             }
         }
         module.sections = sections::split(bytes)?;
@@ -121,7 +136,9 @@ impl<'a> Module<'a> {
 
     fn validate_bodies(&mut self) -> wasmparser::Result<()> {
         let outcomes = self.bodies.par_iter_mut().map_init(FuncValidatorAllocations::default, |scratch, body| {
-            body.validate(&body.reader, scratch).map(|has_simd| body.has_simd = has_simd).err()
+            body.validate(&body.reader, scratch)
+                .map(|computes_on_vectors| body.computes_on_vectors = computes_on_vectors)
+                .err()
         });
         // The first in the file, whichever thread finds one first.
         outcomes.find_map_first(|error| error).map_or(Ok(()), Err)

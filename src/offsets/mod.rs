@@ -42,7 +42,7 @@ pub fn are_held(module: &Module, options: &Options) -> bool {
 
 /// What the names of the sections show to be out of reach.
 pub fn restrictions(module: &Module, options: &Options) -> Vec<Restriction> {
-    if options.drop_debug_info || !module.bodies.iter().any(|body| body.has_simd) {
+    if options.drop_debug_info || !module.bodies.iter().any(|body| body.computes_on_vectors) {
         return Vec::new();
     }
     let restriction = |name: &str| match name {

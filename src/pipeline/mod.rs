@@ -4,6 +4,7 @@ mod allowance;
 mod function;
 mod widening;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -38,7 +39,7 @@ pub type Outcomes = BTreeMap<FunctionIndex, Result<Improved, Skip>>;
 
 pub fn run(job: &Job) -> Result<Outcomes> {
     let bodies: Vec<_> =
-        job.module.bodies.iter().filter(|body| body.has_simd && (job.is_chosen)(body.index())).collect();
+        job.module.bodies.iter().filter(|body| body.computes_on_vectors && (job.is_chosen)(body.index())).collect();
     let results = for_each_function(job, &bodies, |body, code| {
         match code.and_then(|code| {
             Rewritten::unchanged(code, body.index()).improved(&Settings { function: body.index(), ..job.settings })
@@ -93,23 +94,22 @@ fn widen_loops(job: &Job, prospects: &[(&Body, Prospect)], outcomes: &mut Outcom
     Ok(())
 }
 
-/// Works on `bodies`, which are in the module's order, in parallel, while their next batch loads.
+/// Loads `bodies`, which are in the module's order, in batches, and works on them in parallel.
 fn for_each_function<T: Send>(
     job: &Job,
     bodies: &[&Body],
     work: impl Fn(&Body, Result<Code, Skip>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let mut batches = load::batches(job.module, bodies).into_iter();
-    let mut load_next = || batches.next().map(|batch| (batch, load::load(job.module, batch).ok()));
-    let (mut results, mut next, work) = (Vec::new(), load_next(), &work);
-    while let Some((batch, loaded)) = next {
-        let run_batch = move || {
-            let code_of = |body| loaded.as_ref().and_then(|code_of| code_of(body).ok()).ok_or(Skip::Unsupported);
-            batch.par_iter().with_max_len(1).map(|body| work(body, code_of(body))).collect::<Result<Vec<_>>>()
+    let run_batch = |batch: &[&Body]| {
+        let codes = match load::load(job.module, batch) {
+            Ok(codes) => codes.into_iter().map(Ok).collect(),
+            Err(_) => vec![Err(Skip::Unsupported); batch.len()],
         };
-        let done;
-        (next, done) = rayon::join(&mut load_next, run_batch);
-        results.extend(done?);
-    }
-    Ok(results)
+        (batch[0].index(), batch.par_iter().zip(codes).map(|(body, code)| work(body, code)).collect::<Result<Vec<_>>>())
+    };
+    let mut batches = load::batches(job.module, bodies);
+    // One huge function must not be left for last.
+    batches.sort_by_key(|batch| Reverse(batch.iter().map(|body| body.whole.len()).max()));
+    let done: BTreeMap<_, _> = batches.into_iter().par_bridge().map(run_batch).collect();
+    Ok(done.into_values().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }

@@ -67,6 +67,12 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
         }
     }
     let is_total = cx.totals.lane(cx.root) == Some(lane);
+    // Interleaving unrelated vectors costs what the pairing would save.
+    let start = |term: &Term| term.lanes[0][0].root_byte(cx).map(|(node, _)| node);
+    let is_related = |(fit, bundle): &(Fit, Vec<Term>)| *fit == Fit::Product || start(&bundle[0]) == start(&bundle[1]);
+    if !is_total && cx.settings.guarded.is_none() && !bundles.iter().any(is_related) {
+        return None;
+    }
     let candidates = [false, true].map(|regroups| {
         let build = |packer: &mut Packer| {
             let sums = bundles

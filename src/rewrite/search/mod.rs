@@ -7,7 +7,7 @@ mod solver;
 mod steps;
 mod symbol;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use fill::{best_mask, regular_constant};
 pub use symbol::{MOST_SOURCES, Problem, Symbol, Symbols};
@@ -20,7 +20,7 @@ use crate::memo::Memo;
 #[derive(Debug)]
 pub enum Plan {
     Source(usize),
-    Apply(Op, Vec<Rc<Plan>>),
+    Apply(Op, Vec<Arc<Plan>>),
 }
 
 /// What prices depend on.
@@ -53,15 +53,11 @@ impl Prices {
     }
 }
 
-thread_local! {
-    static STEPS: Memo<Prices, Rc<steps::Steps>> = Memo::default();
-    static PLANS: Memo<(Prices, Problem), Option<Rc<Plan>>> = Memo::default();
-}
+static STEPS: Memo<Prices, Arc<steps::Steps>> = Memo::new();
+static PLANS: Memo<(Prices, Problem), Option<Arc<Plan>>> = Memo::new();
 
-pub fn cheapest_plan(prices: Prices, problem: Problem) -> Option<Rc<Plan>> {
-    let solve = |(prices, problem): &(Prices, Problem)| {
-        let steps = STEPS.with(|memo| memo.get(*prices, |prices| Rc::new(steps::Steps::new(prices))));
-        solver::solve(prices, &steps, problem)
-    };
-    PLANS.with(|memo| memo.get((prices, problem), solve))
+pub fn cheapest_plan(prices: Prices, problem: Problem) -> Option<Arc<Plan>> {
+    PLANS.get((prices, problem), |(prices, problem)| {
+        solver::solve(prices, &STEPS.get(*prices, |prices| Arc::new(steps::Steps::new(prices))), problem)
+    })
 }

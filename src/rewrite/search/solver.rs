@@ -1,6 +1,6 @@
 //! Searches backwards from the goal: picks a last instruction, and then solves for its operands.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -18,7 +18,7 @@ const DEPTH: u32 = 3;
 /// Any index from here up makes a swizzle give zero, with no clamp on x64.
 const SWIZZLE_ZERO: u8 = 0x80;
 
-pub fn solve(prices: &Prices, steps: &Steps, problem: &Problem) -> Option<Rc<Plan>> {
+pub fn solve(prices: &Prices, steps: &Steps, problem: &Problem) -> Option<Arc<Plan>> {
     let least = steps.all[0].score;
     let solver = Solver {
         prices,
@@ -39,27 +39,27 @@ pub fn solve(prices: &Prices, steps: &Steps, problem: &Problem) -> Option<Rc<Pla
 /// The best so far. Without a plan, its score is the bound to beat.
 struct Best {
     score: Score,
-    plan: Option<Rc<Plan>>,
+    plan: Option<Arc<Plan>>,
 }
 
 impl Best {
-    fn offer(&mut self, score: Score, plan: impl FnOnce() -> Rc<Plan>) {
+    fn offer(&mut self, score: Score, plan: impl FnOnce() -> Arc<Plan>) {
         if score < self.score {
             *self = Best { score, plan: Some(plan()) };
         }
     }
 }
 
-fn apply(op: Op, operands: &[Rc<Plan>]) -> Rc<Plan> {
-    Rc::new(Plan::Apply(op, operands.to_vec()))
+fn apply(op: Op, operands: &[Arc<Plan>]) -> Arc<Plan> {
+    Arc::new(Plan::Apply(op, operands.to_vec()))
 }
 
-fn constant(bits: u128) -> Rc<Plan> {
+fn constant(bits: u128) -> Arc<Plan> {
     apply(Op::constant(Ty::V128, bits), &[])
 }
 
-fn source(index: usize) -> Rc<Plan> {
-    Rc::new(Plan::Source(index))
+fn source(index: usize) -> Arc<Plan> {
+    Arc::new(Plan::Source(index))
 }
 
 struct Solver<'a> {
@@ -106,7 +106,7 @@ impl Solver<'_> {
         depth: u32,
         score: Score,
         best: &mut Best,
-        build: impl FnOnce(&[Rc<Plan>]) -> Rc<Plan>,
+        build: impl FnOnce(&[Arc<Plan>]) -> Arc<Plan>,
     ) {
         if score >= best.score {
             return;
@@ -142,7 +142,7 @@ impl Solver<'_> {
             if a == b {
                 self.by_swizzle(goal, a, best);
             }
-            let mut shuffle = |choices, operands, extra: Score, second: &dyn Fn() -> Rc<Plan>| {
+            let mut shuffle = |choices, operands, extra: Score, second: &dyn Fn() -> Arc<Plan>| {
                 if let Some((score, mask)) = best_lane_mask(self.prices, &choices, operands, best.score - extra) {
                     best.offer(score + extra, || apply(Op::Shuffle(mask), &[source(a), second()]));
                 }

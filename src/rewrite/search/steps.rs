@@ -1,6 +1,6 @@
 //! The instructions with a fixed byte map that the search tries.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::symbol::{Catalogue, Problem, Symbol, Symbols};
 use super::{Plan, Prices};
@@ -163,13 +163,13 @@ impl Step {
         Step { op, slots, moves, inputs, score, is_structural }
     }
 
-    pub fn plan(&self, inputs: &[Rc<Plan>]) -> Rc<Plan> {
+    pub fn plan(&self, inputs: &[Arc<Plan>]) -> Arc<Plan> {
         let operand = |slot: &Slot| match *slot {
             Slot::Input(input) => inputs[usize::from(input)].clone(),
-            Slot::Zero => Rc::new(Plan::Apply(Op::ZERO, Vec::new())),
-            Slot::Count(count) => Rc::new(Plan::Apply(Op::constant(Ty::I32, count.into()), Vec::new())),
+            Slot::Zero => Arc::new(Plan::Apply(Op::ZERO, Vec::new())),
+            Slot::Count(count) => Arc::new(Plan::Apply(Op::constant(Ty::I32, count.into()), Vec::new())),
         };
-        Rc::new(Plan::Apply(self.op, self.slots.iter().map(operand).collect()))
+        Arc::new(Plan::Apply(self.op, self.slots.iter().map(operand).collect()))
     }
 
     /// What its inputs must be for it to give `goal`.
