@@ -53,7 +53,8 @@ pub fn groups(world: World, old: Value, new: Value) -> Vec<Group> {
     if new_loads.is_empty() {
         return Vec::new();
     }
-    let old_loads = [old].into_iter().chain(cut::cone(world, &[old], |_| true)).filter_map(load_of);
+    let roots = [old];
+    let old_loads = roots.into_iter().chain(cut::cone(world, &roots, |_| true)).filter_map(load_of);
     let loads = new_loads.into_iter().map(|load| (load, Age::New)).chain(old_loads.map(|load| (load, Age::Old)));
     let (mut groups, mut sums) = (Vec::<Group>::new(), Sums::default());
     for ((value, load), age) in loads {

@@ -11,37 +11,46 @@ use super::encoder::World;
 
 /// Moves cost a query nothing, so this many are opened before any proof is tried.
 const MOST_EAGER_NODES: usize = 40;
+/// How far one leaf is followed in search of another.
 const MOST_NODES_SEARCHED: usize = 400;
+/// Several times the largest rewrite, which is of an unrolled sum.
+pub const MOST_NODES: usize = 3000;
 
 /// The values that `roots` read, nearest first, through those that `passes` admits.
-pub fn cone(world: World, roots: &[Value], passes: impl Fn(Value) -> bool) -> Vec<Value> {
-    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending: VecDeque<_> = roots.iter().copied().collect();
-    while let Some(value) = pending.pop_front().filter(|_| found.len() < MOST_NODES_SEARCHED) {
-        for operand in world.operands(value).into_iter().flatten() {
-            if world.graph.constant(operand).is_none() && seen.insert(operand) {
-                found.push(operand);
-                pending.extend(passes(operand).then_some(operand));
-            }
+pub fn cone(world: World, roots: &[Value], passes: impl Fn(Value) -> bool) -> impl Iterator<Item = Value> {
+    let operands = move |value| world.operands(value).into_iter().flatten();
+    let mut pending: VecDeque<_> = roots.iter().copied().flat_map(operands).collect();
+    let mut seen = FxHashSet::default();
+    let next = move || {
+        let is_new = |&value: &Value| world.graph.constant(value).is_none() && seen.insert(value);
+        let value = std::iter::from_fn(|| pending.pop_front()).find(is_new)?;
+        if passes(value) {
+            pending.extend(operands(value));
         }
-    }
-    found
+        Some(value)
+    };
+    std::iter::from_fn(next).take(MOST_NODES)
 }
 
 /// `new` and what it reads, as far as nothing else reads that yet.
 pub fn made_for(world: World, new: Value) -> Vec<Value> {
     let is_unread = |value: Value| world.graph[value].uses == 0;
-    let below = if is_unread(new) { cone(world, &[new], is_unread) } else { Vec::new() };
-    [new].into_iter().chain(below).filter(|&value| is_unread(value)).collect()
+    let roots = [new];
+    roots
+        .into_iter()
+        .chain(cone(world, &roots[..is_unread(new).into()], is_unread))
+        .filter(|&value| is_unread(value))
+        .collect()
 }
 
 /// Opens `old`, the nodes made for `new`, and the moves between `old` and what those read.
 pub fn first(world: World, old: Value, new: Value) -> FxHashSet<Value> {
     let made = made_for(world, new);
-    let read: FxHashSet<_> = cone(world, &made, |_| false).into_iter().chain([new]).collect();
+    let read: FxHashSet<_> = cone(world, &made, |_| false).chain([new]).collect();
     let is_eager = |value: Value| is_move(&world.graph[value].kind) && !read.contains(&value);
-    let moves = cone(world, &[old], is_eager).into_iter().filter(|&value| is_eager(value)).take(MOST_EAGER_NODES);
-    moves.chain(made).chain([old]).collect()
+    let roots = [old];
+    let moves = cone(world, &roots, is_eager).filter(|&value| is_eager(value)).take(MOST_EAGER_NODES);
+    moves.chain(made).chain(roots).collect()
 }
 
 /// The leaves to open next, given those on each side of a claim that failed.
@@ -50,7 +59,10 @@ pub fn deeper(world: World, left: &FxHashSet<Value>, right: &FxHashSet<Value>) -
     let is_leaf = |value: &Value| left.contains(value) || right.contains(value);
     let lowest = left.union(right).map(|&leaf| world.graph[leaf].site).min().unwrap_or_default();
     let leaves_below = |&leaf: &Value| -> Vec<Value> {
-        cone(world, &[leaf], |value| world.graph[value].site >= lowest).into_iter().filter(is_leaf).collect()
+        cone(world, &[leaf], |value| world.graph[value].site >= lowest)
+            .take(MOST_NODES_SEARCHED)
+            .filter(is_leaf)
+            .collect()
     };
     let one_sided = left.symmetric_difference(right).copied().filter(can_open).collect::<Vec<_>>();
     let shared = left.intersection(right).copied().filter(can_open).collect::<Vec<_>>();

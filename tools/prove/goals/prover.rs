@@ -15,9 +15,6 @@ use crate::logic::node::{Input, Term};
 use crate::logic::query::{Claim, Query, inputs_of};
 use crate::logic::terms::Terms;
 
-/// A counterexample that survives this many open nodes is reported.
-const MOST_OPEN_NODES: usize = 1500;
-
 /// From best to worst. The last two say what failed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -57,7 +54,7 @@ impl Prover<'_> {
                             continue;
                         }
                         let next = cut::deeper(self.world, &left, &right);
-                        if next.is_empty() || open.len() > MOST_OPEN_NODES {
+                        if next.is_empty() || open.len() > cut::MOST_NODES {
                             let example = counterexample(&encoder, &query, &inputs, &assignment);
                             return Ok(Verdict::Refuted(self.listing(&open) + &example));
                         }
@@ -77,7 +74,8 @@ impl Prover<'_> {
         let graph = self.world.graph;
         let next = graph.resolve(graph[phi].args[1]);
         let is_step = |value: Value| matches!(graph[value].kind, NodeKind::Op(_));
-        let steps = cut::cone(self.world, &[next], is_step).into_iter().chain([next]).filter(|&value| is_step(value));
+        let roots = [next];
+        let steps = cut::cone(self.world, &roots, is_step).chain(roots).filter(|&value| is_step(value));
         self.prove(steps, &|encoder| {
             let addends = [encoder.value(phi, shape.ty()), encoder.terms.constant(step, shape.ty().bits())];
             let (next, sum) =
