@@ -36,6 +36,7 @@ pub fn attempt(
         observer,
         guarded: None,
         strict_loops: &[],
+        is_first_round: true,
     };
     let tracks_offsets = offsets::are_held(module, options);
     let outcomes = pipeline::run(&pipeline::Job {

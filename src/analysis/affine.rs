@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ir::concrete::evaluate;
-use crate::ir::{Graph, Int, Lane, Logic, NodeKind, Op, Shape, Shift, Site, Value};
+use crate::ir::{Graph, Int, Lane, Logic, NodeKind, Op, Shape, Shift, Site, Ty, Value};
 
 const DEEPEST_EXPRESSION: u32 = 10;
 const MOST_TERMS: usize = 6;
@@ -38,6 +38,21 @@ impl Affine {
 
     pub fn coefficient(&self, atom: Atom) -> u64 {
         self.terms.iter().find(|term| term.0 == atom).map_or(0, |term| term.1)
+    }
+
+    /// How many low bits are zero in the sum of the terms.
+    pub fn alignment(&self, graph: &Graph) -> u32 {
+        let of_atom = |atom| match atom {
+            Atom::Lane(value, _) if matches!(graph[value].op(), Some(Op::Logic(Logic::And, Ty::I32 | Ty::I64))) => {
+                graph.constant(graph.resolve(graph[value].args[1])).map_or(0, u128::trailing_zeros)
+            }
+            _ => 0,
+        };
+        self.terms
+            .iter()
+            .map(|&(atom, coefficient)| of_atom(atom) + coefficient.trailing_zeros())
+            .min()
+            .unwrap_or(u64::BITS)
     }
 
     /// `self + factor * other`.
@@ -116,7 +131,7 @@ impl Sums {
             Op::Logic(Logic::Or, _) => {
                 let (mut sum, bits) = (arg(0, index), arg(1, index).exact()?);
                 sum.constant |= bits;
-                sum.terms.iter().all(|term| bits >> term.1.trailing_zeros() == 0).then_some(sum)
+                (bits.unbounded_shr(sum.alignment(graph)) == 0).then_some(sum)
             }
             Op::Extract(from, _, extracted) if from == lane => Some(arg(0, extracted)),
             Op::Splat(from) if from == lane => Some(arg(0, 0)),

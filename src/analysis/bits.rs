@@ -59,15 +59,28 @@ impl Tracer<'_> {
             };
             let (operand, from, flips) = match node.kind {
                 NodeKind::Op(Op::Not) => (0, position, true),
-                NodeKind::Op(Op::Logic(kind, _)) => match (known(0), known(1)) {
-                    (None, Some(bit)) => (0, position, kind == Logic::Xor && bit),
-                    (Some(bit), None) => (1, position, kind == Logic::AndNot || kind == Logic::Xor && bit),
+                NodeKind::Op(Op::Logic(kind, _)) => match (kind, known(0), known(1)) {
+                    (Logic::Xor, _, Some(bit)) => (0, position, bit),
+                    (Logic::Xor, Some(bit), _) => (1, position, bit),
+                    (Logic::And, _, Some(true)) | (Logic::Or | Logic::AndNot, _, Some(false)) => (0, position, false),
+                    (Logic::And | Logic::AndNot, Some(true), _) | (Logic::Or, Some(false), _) => {
+                        (1, position, kind == Logic::AndNot)
+                    }
                     _ => break,
                 },
                 NodeKind::Op(Op::Int(Int::Add, shape)) => {
                     let [a, b] = [0, 1].map(|operand| self.facts[node.args[operand].index()].zeros);
                     let cannot_carry = (a | b) & shape.ty().all_bits() == shape.ty().all_bits();
-                    if cannot_carry { (usize::from(known(0).is_some()), position, false) } else { break }
+                    if cannot_carry { (usize::from(known(0) == Some(false)), position, false) } else { break }
+                }
+                // x - mask = x | (mask & 1), where x is even.
+                NodeKind::Op(Op::Int(Int::Sub, Shape::Scalar(lane))) => {
+                    let [x, mask] = [0, 1].map(|operand| &self.facts[node.args[operand].index()]);
+                    if x.zeros & 1 == 1 && mask.is_mask(lane, 1) {
+                        (usize::from(position == 0), position, false)
+                    } else {
+                        break;
+                    }
                 }
                 NodeKind::Op(Op::Shift(kind, shape)) if let Some(count) = self.graph.constant(node.args[1]) => {
                     let bits = shape.lane().bits();
@@ -79,6 +92,10 @@ impl Tracer<'_> {
                         }
                         _ => break,
                     }
+                }
+                // A scalar outside every lane has no facts, and so not the ones that say this.
+                NodeKind::Op(Op::IsZero(_) | Op::Compare(_, _, Shape::Scalar(_))) if position > 0 => {
+                    return Bit::Const(is_inverted);
                 }
                 NodeKind::Op(Op::Bitmask(lane)) => (0, (position + 1) * lane.bits() - 1, false),
                 NodeKind::Op(Op::IsZero(lane)) => match tested(0, lane.bits(), true) {

@@ -16,7 +16,8 @@ index_type! {
 }
 
 index_type! {
-    /// A stretch of code with no side effect, branch or trap in it, other than loads.
+    /// A stretch of code with no side effect, branch or trap in it, other than loads. Two stores
+    /// with no access between them have consecutive runs.
     Run
 }
 

@@ -84,11 +84,14 @@ impl Layout {
     pub fn of(code: &Code) -> Layout {
         let mut layout = Layout { places: Vec::with_capacity(code.instrs.len()), ..Layout::default() };
         let mut open: Vec<ScopeId> = Vec::new();
-        let mut controls = Vec::new();
+        let (mut controls, mut last_with_several_results) = (Vec::new(), Site(0));
         for site in code.sites() {
             let scope = open.last().copied().unwrap_or_default();
             layout.places.push(Place { scope, block: Block(0), role: Role::Plain });
             let kind = code.kind(site);
+            if matches!(kind, Kind::Opaque(_, arity) if arity.outputs > 1) {
+                last_with_several_results = site;
+            }
             match *kind {
                 Kind::Entry => open.push(layout.begin(BlockKind::Block, Arity::new(0, code.results), site, None)),
                 Kind::Begin(block, arity) => {
@@ -118,7 +121,7 @@ impl Layout {
             }
             controls.push(site);
             if *kind == Kind::End {
-                layout.absorb_small_construct(code, &mut controls);
+                layout.absorb_small_construct(code, &mut controls, last_with_several_results);
             }
         }
         let mut controls = controls.iter().peekable();
@@ -132,6 +135,11 @@ impl Layout {
 
     pub fn place(&self, site: Site) -> &Place {
         &self.places[site.index()]
+    }
+
+    /// Whether the instruction stands in an arm of a diamond.
+    pub fn is_conditional(&self, site: Site) -> bool {
+        matches!(self.place(site).role, Role::Arm(..))
     }
 
     pub fn scope(&self, scope: ScopeId) -> &Scope {
@@ -238,14 +246,17 @@ impl Layout {
     }
 
     /// Takes a bracket or a diamond that has just ended out of `controls`.
-    fn absorb_small_construct(&mut self, code: &Code, controls: &mut Vec<Site>) {
+    fn absorb_small_construct(&mut self, code: &Code, controls: &mut Vec<Site>, last_with_several_results: Site) {
         if let [.., begin, end] = controls[..]
             && matches!(code.kind(begin), Kind::Begin(BlockKind::Block, _))
         {
             self.places[begin.index()].role = Role::Bracket;
             self.places[end.index()].role = Role::Bracket;
             controls.truncate(controls.len() - 2);
-        } else if let Some(diamond) = Diamond::ending(code, controls) {
+        } else if let Some(diamond) = Diamond::ending(code, controls)
+            // Only its branch might take such results off the stack.
+            && last_with_several_results < diamond.controls[0]
+        {
             let id = DiamondId::new(self.diamonds.len());
             for pair in diamond.controls.windows(2).filter(|pair| pair[0] >= diamond.test) {
                 for place in &mut self.places[pair[0].index()..pair[1].index()] {

@@ -29,6 +29,7 @@ pub fn lift(code: &Code) -> Result<Function<'_>, Skip> {
         frames: Vec::new(),
         site: Site(0),
         run: Run(0),
+        after_store: None,
         outputs: 0,
         definition: Definition::Entry,
     };
@@ -73,6 +74,9 @@ struct Lifter<'a> {
     conditions: Vec<Value>,
     site: Site,
     run: Run,
+    /// The run that the last store began.
+    after_store: Option<Run>,
+
     /// What the current instruction has pushed, and the definition that it reads.
     outputs: u32,
     definition: Definition,
@@ -123,7 +127,9 @@ impl Lifter<'_> {
     }
 
     fn add(&mut self, kind: NodeKind, args: &[Value]) -> Value {
-        self.function.graph.add(Node::new(kind, args, self.site, self.run))
+        // What runs only sometimes shares a run with nothing, so no load moves in or out.
+        let run = if self.function.layout.is_conditional(self.site) { Run(u32::MAX - self.site.0) } else { self.run };
+        self.function.graph.add(Node::new(kind, args, self.site, run))
     }
 
     fn add_pinned(&mut self, kind: NodeKind, args: &[Value]) -> Value {
@@ -175,7 +181,7 @@ impl Lifter<'_> {
             Kind::Load(load) => {
                 // A load that runs only sometimes, or that other threads may race with, stands alone.
                 let alone = u32::from(self.role() != Role::Plain || load.address.memory.is_shared);
-                self.run.0 += alone;
+                self.run.0 += alone | u32::from(self.after_store == Some(self.run));
                 let value = self.add_pinned(NodeKind::Load(load), &args);
                 self.run.0 += alone;
                 value
@@ -183,6 +189,7 @@ impl Lifter<'_> {
             Kind::Store(store) => {
                 let value = self.add_pinned(NodeKind::Store(store), &args);
                 self.end_run();
+                self.after_store = Some(self.run);
                 return Some(value);
             }
             Kind::Get(local) => {

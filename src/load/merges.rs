@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::ir::code::{BlockKind, Kind};
 use crate::ir::graph::{Home, Run};
-use crate::ir::layout::Construct;
+use crate::ir::layout::{Construct, Role};
 use crate::ir::locals::Definition;
 use crate::ir::wiring::{Function, Merge};
 use crate::ir::{Graph, Local, Node, NodeKind, Op, Site, Value};
@@ -46,7 +46,7 @@ impl Merges {
         let mut budget = PHI_OPERANDS_FOR_FREE + PHI_OPERANDS_PER_INSTRUCTION * function.code.instrs.len();
         while let Some((local, site, phi)) = self.unfinished.pop() {
             let construct = function.layout.construct(function.layout.construct_at(function.code, site));
-            let mut sources = Sources { function, local, found: SmallVec::new() };
+            let mut sources = Sources { function, local, found: SmallVec::new(), budget };
             let (kind, condition) = sources.at(site, construct, conditions);
             let mut sources = sources.found;
             budget = budget.checked_sub(sources.len()).ok_or(Skip::TooComplex)?;
@@ -67,6 +67,8 @@ struct Sources<'a> {
     function: &'a Function<'a>,
     local: Local,
     found: SmallVec<[Definition; 2]>,
+    /// Past so many, the function is given up.
+    budget: usize,
 }
 
 impl Sources<'_> {
@@ -115,7 +117,13 @@ impl Sources<'_> {
     fn throws(&mut self, guarded: &Construct) {
         self.before(guarded.begin);
         let sets = self.function.wiring.assignments.within(self.local, guarded.begin..guarded.first_arm_end);
-        self.found.extend(sets.iter().copied().map(Definition::Set));
+        // Nothing in a diamond throws, and its phi keeps its condition alive.
+        let layout = &self.function.layout;
+        let seen = |&set: &Site| match layout.place(set).role {
+            Role::Arm(id, _) => Definition::Join(layout.diamonds[id.index()].join),
+            _ => Definition::Set(set),
+        };
+        self.found.extend(sets.iter().take(self.budget.saturating_add(1).saturating_sub(self.found.len())).map(seen));
     }
 }
 

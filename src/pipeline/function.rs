@@ -84,7 +84,8 @@ impl Rewritten {
     /// Applies the rules until they find nothing in the new code either, as a second run would see it.
     pub fn improved(mut self, settings: &Settings) -> Result<Rewritten, Skip> {
         for _ in 0..MOST_ROUNDS {
-            let (function, tally) = rewrite_within_limits(&self.code, settings)?;
+            let settings = Settings { is_first_round: self.report.rewrites.is_empty(), ..*settings };
+            let (function, tally) = rewrite_within_limits(&self.code, &settings)?;
             if tally.rewrites.is_empty() {
                 return Ok(self);
             }
@@ -124,6 +125,8 @@ pub fn finish(job: &Job, body: &Body, rewritten: &Rewritten) -> Result<Option<Re
     }
     body.validate_replacement(&encoded.bytes)
         .with_context(|| format!("internal error: the rewritten function {} is invalid", body.index().0))?;
-    Ok((encoded.bytes != body.bytes())
+    // An opcode may have been padded, and the new one is not.
+    let moves_code = job.settings.freedom == Freedom::MasksOnly && encoded.bytes.len() != body.bytes().len();
+    Ok((encoded.bytes != body.bytes() && !moves_code)
         .then(|| Ok(Improved { body: encoded, changed_locals: changed_locals.clone(), report: report.clone() })))
 }

@@ -26,23 +26,31 @@ pub fn multiply_by_shifting(cx: &mut Cx, root: Expr) -> Option<Value> {
     Some(cx.shift(Shift::Left, lane, root.a, factor.ilog2()))
 }
 
-/// extend(a) * extend(b) = extmul(a, b); and the low half of an i64 product is an i32 product
+/// extend(a) * extend(b) = extmul(a, b), of whichever half needs no shuffle; and the low half of an
+/// i64 product is an i32 product
 pub fn narrow_product(cx: &mut Cx) -> Option<Value> {
-    let Expr { op: Op::Int(Int::Mul, Shape::Vector(lane)), a, b, .. } = cx.expr(cx.root)? else { return None };
+    let Expr { op, a, b, .. } = cx.expr(cx.root)?;
+    let is_moved = |value| cx.constant(value).is_some() || cx.origins.moves_bytes(value);
+    // With the distance between the factors' lanes, and where the first is.
+    let (lane, sign, stride, first) = match op {
+        Op::Int(Int::Mul, Shape::Vector(Lane::I64)) if cx.demanded & !Lane::I64.splat(Lane::I32.ones()) == 0 => {
+            return Some(cx.int(Int::Mul, Lane::I32, a, b));
+        }
+        Op::Int(Int::Mul, Shape::Vector(lane)) if lane == Lane::I64 || is_moved(a) && is_moved(b) => {
+            let fits =
+                |sign: &Sign| [a, b].iter().all(|&factor| cx.range(factor, lane, *sign).fits(lane.halved(), *sign));
+            (lane, Sign::BOTH.into_iter().rev().find(fits)?, lane.bytes(), 0)
+        }
+        Op::ExtMul(lane, half, sign) if is_moved(a) && is_moved(b) => (lane, sign, lane.bytes() / 2, half.first_byte()),
+        _ => return None,
+    };
     let narrow = lane.halved();
-    if lane == Lane::I64 && cx.demanded & !lane.splat(narrow.ones()) == 0 {
-        return Some(cx.int(Int::Mul, narrow, a, b));
-    }
-    let is_extension = |value| cx.constant(value).is_some() || cx.tracer().step(value, 0).is_some();
-    let fits = |sign: &Sign| [a, b].iter().all(|&factor| cx.range(factor, lane, *sign).fits(narrow, *sign));
-    let sign =
-        Sign::BOTH.into_iter().rev().filter(|_| lane == Lane::I64 || is_extension(a) && is_extension(b)).find(fits)?;
     let candidates = Half::BOTH.map(|half| {
         let [x, y] = [a, b].map(|factor| {
             let byte = |byte: usize| {
                 let (index, within) = (byte % 8 / narrow.bytes(), byte % narrow.bytes());
                 let is_read = byte / 8 * 8 == half.first_byte() && lane.get(cx.demanded, index) != 0;
-                if is_read { cx.origin(Byte::of(factor, index * lane.bytes() + within)) } else { Byte::Free }
+                if is_read { cx.origin(Byte::of(factor, first + index * stride + within)) } else { Byte::Free }
             };
             gather(cx, &std::array::from_fn(byte), !0)
         });

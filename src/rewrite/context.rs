@@ -68,6 +68,8 @@ pub struct Cx<'a> {
     pub ledger: Ledger,
     /// The vector operations before the root, by block.
     pub computed: FxHashMap<Key, Value>,
+    /// The loads and stores before the root.
+    pub accesses: Vec<Value>,
     /// Nodes from here on are on trial.
     pub first_trial: Value,
 }

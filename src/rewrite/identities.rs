@@ -3,7 +3,7 @@
 use super::context::{Cx, Expr};
 use crate::analysis::Range;
 use crate::analysis::demand::operand_demand;
-use crate::ir::{Int, Logic, NodeKind, Op, Shape, Shift, Sign, Value};
+use crate::ir::{Int, Logic, NodeKind, Op, Relation, Shape, Shift, Sign, Value};
 
 /// op(constants) = constant, and so is any vector whose demanded bits are known
 pub fn fold(cx: &mut Cx, root: Expr) -> Option<Value> {
@@ -17,7 +17,8 @@ pub fn fold(cx: &mut Cx, root: Expr) -> Option<Value> {
 }
 
 pub fn drop_operation(cx: &mut Cx, root: Expr) -> Option<Value> {
-    equal_operand(cx, root, cx.demanded).filter(|_| root.op.is_simd())
+    let is_simd = root.op.is_simd() || cx.expr(root.a).is_some_and(|inner| inner.op.is_simd());
+    is_simd.then(|| equal_operand(cx, root, cx.demanded))?
 }
 
 /// An operand that equals `expr` in the `demanded` bits.
@@ -59,6 +60,26 @@ fn equal_in_order(cx: &Cx, Expr { op, a, b, c }: Expr, demanded: u128) -> Option
         _ => false,
     };
     is_equal.then_some(a)
+}
+
+/// x - x = 0, x == x = -1, -(-x) = x, (x + y) - y = x, x + -y = x - y, max(x, y) - y = sub_sat(x, y)
+pub fn cancel(cx: &mut Cx, Expr { op, a, b, .. }: Expr) -> Option<Value> {
+    match op {
+        Op::Compare(relation, _, Shape::Vector(_)) if a == b => {
+            Some(cx.vector(if matches!(relation, Relation::Eq | Relation::Le | Relation::Ge) { !0 } else { 0 }))
+        }
+        Op::Int(Int::Sub, Shape::Vector(_)) if a == b => Some(cx.vector(0)),
+        Op::Int(Int::Neg, _) => cx.is(a, op).map(|inner| inner.a),
+        Op::Int(Int::Add, Shape::Vector(lane)) => {
+            cx.is(b, Op::int(Int::Neg, lane)).map(|negation| cx.int(Int::Sub, lane, a, negation.a))
+        }
+        Op::Int(Int::Sub, Shape::Vector(lane)) => match cx.orders(a).find(|inner| inner.b == b)? {
+            inner if inner.op == Op::int(Int::Add, lane) => Some(inner.a),
+            inner => (inner.op == Op::int(Int::Max(Sign::Unsigned), lane))
+                .then(|| cx.int(Int::SubSat(Sign::Unsigned), lane, inner.a, b)),
+        },
+        _ => None,
+    }
 }
 
 /// (x + c) + d = x + (c + d), and so for any associative operation

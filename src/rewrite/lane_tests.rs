@@ -26,7 +26,10 @@ fn open_bits(cx: &Cx) -> u128 {
 /// (lane0 & 1) | (lane1 & 1) << 1 | … = bitmask(v)
 pub fn bitmask(cx: &mut Cx, root: Expr) -> Option<Value> {
     let joins = |op: Op| {
-        matches!(op, Op::Logic(Logic::Or | Logic::Xor, Ty::I32 | Ty::I64) | Op::Int(Int::Add, Shape::Scalar(_)))
+        matches!(
+            op,
+            Op::Logic(Logic::Or | Logic::Xor, Ty::I32 | Ty::I64) | Op::Int(Int::Add | Int::Sub, Shape::Scalar(_))
+        )
     };
     let (ty, open) = (root.op.result(), open_bits(cx));
     if !joins(root.op) || open.count_ones() < 2 || cx.expr(cx.root) != Some(root) {
@@ -81,6 +84,14 @@ pub fn any_or_all(cx: &mut Cx, root: Expr) -> Option<Value> {
         Op::IsZero(_) => (differs_from(cx, root.a, 0)?, true),
         Op::Compare(relation, _, Shape::Scalar(_)) if relation.is_equality() => {
             (differs_from(cx, root.a, cx.constant(root.b)?)?, relation == Relation::Eq)
+        }
+        // A tree is taken whole.
+        Op::Logic(..)
+            if cx
+                .sole_reader(cx.root)
+                .is_some_and(|reader| cx.is(reader, root.op).is_some_and(|outer| cx.constant(outer.b).is_none())) =>
+        {
+            return None;
         }
         Op::Logic(Logic::And | Logic::Or, _) | Op::Extract(..) => return of_one_bit(cx, ty),
         _ => return None,

@@ -1,6 +1,8 @@
 //! Keeps use counts true through a replacement, and so finds what it costs: the nodes that come
 //! alive, less those that die. A node with other readers does not die.
 
+use smallvec::SmallVec;
+
 use super::Settings;
 use super::accesses::Access;
 use crate::analysis::affine::Sums;
@@ -16,6 +18,8 @@ pub struct Ledger {
     released: Vec<Value>,
     pending: Vec<Value>,
     new_loads: Vec<Access>,
+    /// Each store on trial, with the earlier stores whose work it does too.
+    pub absorbed: Vec<(Value, SmallVec<[Value; 4]>)>,
 }
 
 impl Ledger {
@@ -60,14 +64,15 @@ impl Ledger {
         if graph[old].pinned && !is_store && !self.is_covered(graph, sums, old) {
             return None;
         }
-        self.set(graph, old, 0, false);
         Some(gained - self.release(graph, layout, sums, old, new))
     }
 
     /// A load is kept for its trap alone, unless the new loads trap whenever it would.
     fn is_covered(&self, graph: &Graph, sums: &mut Sums, load: Value) -> bool {
-        !self.new_loads.is_empty()
-            && Access::of(graph, sums, load).is_some_and(|access| access.is_covered_by(&self.new_loads))
+        let others =
+            self.new_loads.iter().filter(|other| other.node != load && graph[other.node].run == graph[load].run);
+        others.clone().next().is_some()
+            && Access::of(graph, sums, load).is_some_and(|access| access.is_covered_by(others))
     }
 
     fn set(&mut self, graph: &mut Graph, value: Value, uses: u32, pinned: bool) {
@@ -119,8 +124,12 @@ impl Ledger {
     }
 
     fn release(&mut self, graph: &mut Graph, layout: &Layout, sums: &mut Sums, old: Value, new: Value) -> Cost {
-        let mut saved = placed_cost(graph, layout, old);
-        self.pending.extend(&graph[old].args);
+        let mut saved = Cost::default();
+        for value in self.absorbed_by(new).iter().copied().chain([old]).collect::<SmallVec<[_; 4]>>() {
+            self.set(graph, value, 0, false);
+            saved += placed_cost(graph, layout, value);
+            self.pending.extend(&graph[value].args);
+        }
         while let Some(value) = self.pending.pop() {
             // Round a loop, what dies may be a reader of `old`, and so now of `new`.
             let value = Some(graph.resolve(value)).filter(|&value| value != old).unwrap_or(new);
@@ -135,6 +144,10 @@ impl Ledger {
             }
         }
         saved
+    }
+
+    pub fn absorbed_by(&self, store: Value) -> &[Value] {
+        self.absorbed.iter().find(|entry| entry.0 == store).map_or(&[], |entry| &entry.1)
     }
 
     /// The nodes that lost a reader in the last replacement, and keep another that they had before.

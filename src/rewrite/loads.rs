@@ -58,13 +58,13 @@ pub fn reload(cx: &mut Cx, goal: &ByteMap) -> Option<ByteMap> {
 }
 
 fn load_of(cx: &Cx, access: &Access) -> Option<Load> {
-    if let NodeKind::Load(load) = cx.graph[access.load].kind { Some(load) } else { None }
+    if let NodeKind::Load(load) = cx.graph[access.node].kind { Some(load) } else { None }
 }
 
 fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()> {
     let position = |byte: &Byte| {
         let (source, index) = byte.place()?;
-        let access = group.iter().find(|access| access.load == source)?;
+        let access = group.iter().find(|access| access.node == source)?;
         match moves::loaded(load_of(cx, access)?.kind, index) {
             Move::Copy(Source::Memory, from) => Some((access.bytes.start + i64::from(from), false)),
             Move::SignOf(Source::Memory, from) => Some((access.bytes.start + i64::from(from), true)),
@@ -73,7 +73,7 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
     };
     let wanted = goal.each_ref().map(position);
     let anchor = group.iter().min_by_key(|access| access.displacement)?;
-    let (pointer, address) = (cx.graph[anchor.load].args[0], load_of(cx, anchor)?.address);
+    let (pointer, address) = (cx.graph[anchor.node].args[0], load_of(cx, anchor)?.address);
     let covered =
         group.iter().map(|access| access.bytes.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
     let readable = cx.settings.guarded.and_then(|guarded| guarded.readable.iter().find(|span| span.0 == pointer));
@@ -103,7 +103,7 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
     let is_exchange = group.len() == 1
         && windows.len() == 1
         && kinds[0] != load_of(cx, anchor)?.kind
-        && cx.is_private(anchor.load)
+        && cx.is_private(anchor.node)
         && (readable.is_some() || windows[0].end >= anchor.bytes.end);
     if windows.len() >= group.len() && !is_exchange {
         return None;

@@ -139,7 +139,7 @@ pub fn simplify(cx: &mut Cx) -> Option<Value> {
         cx.facts(value).known() == 0
             && !op.is_some_and(|op| matches!(op, Op::Compare(..) | Op::FloatCompare(..)) || apply(op, [0; 3]).is_some())
     };
-    if root.a != root.b && [root.a, root.b, root.c].into_iter().all(is_plain) {
+    if (root.a != root.b || root.op == Op::Not) && [root.a, root.b, root.c].into_iter().all(is_plain) {
         return None;
     }
     let (formula, wanted) = (1..=DEEPEST).rev().find_map(|depth| {

@@ -22,6 +22,7 @@ mod saturation;
 mod search;
 mod selects;
 mod shuffles;
+mod stores;
 mod sums;
 mod sweep;
 mod vectorize;
@@ -52,6 +53,8 @@ pub struct Settings<'a> {
     pub skipped: &'a [Pass],
     pub observer: Option<&'a dyn Observer>,
     pub guarded: Option<&'a Guarded>,
+    /// Idioms are looked for before anything is lowered. Code that has been through that need not be.
+    pub is_first_round: bool,
     /// The loops in which no target may lose, since small losses would add up.
     pub strict_loops: &'a [ConstructId],
 }

@@ -15,6 +15,8 @@ pub struct Rewrite<'a> {
     pub facts: &'a [Facts],
     pub old: Value,
     pub new: Value,
+    /// Earlier stores, the latest first, that go with `old`: `new` writes what they all did.
+    pub absorbed: &'a [Value],
     /// The bits in which the two must agree. Two stores must write the same bytes.
     pub demanded: u128,
     /// If set, only the sum of these lanes must agree.

@@ -5,7 +5,7 @@
 use super::context::{Cx, Expr};
 use super::{
     arithmetic, floats, folds, identities, lane_tests, loads, logic, masks, placement, reductions, selects, shuffles,
-    sums, vectorize,
+    stores, sums, vectorize,
 };
 use crate::ir::Value;
 use crate::report::Pass;
@@ -17,10 +17,18 @@ pub(super) enum Apply {
     Node(fn(&mut Cx) -> Option<Value>),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Early,
+    /// It picks a spelling that would hide an idiom, so it waits until those have been looked for.
+    Late,
+}
+
 pub struct Rule {
     pub name: &'static str,
     pub pass: Pass,
     pub(super) apply: Apply,
+    pub(super) stage: Stage,
 }
 
 /// What reports call the one rewrite that is no rule: see `loops`.
@@ -29,6 +37,10 @@ pub const WIDEN_LOOP: &str = "widen-loop";
 const REFILL: &str = "refill-mask";
 
 impl Rule {
+    const fn late(self) -> Rule {
+        Rule { stage: Stage::Late, ..self }
+    }
+
     /// Whether it only changes an instruction's immediate.
     pub fn moves_nothing(&self) -> bool {
         self.name == REFILL
@@ -36,16 +48,17 @@ impl Rule {
 }
 
 const fn on_expr(pass: Pass, name: &'static str, apply: fn(&mut Cx, Expr) -> Option<Value>) -> Rule {
-    Rule { name, pass, apply: Apply::Expr(apply) }
+    Rule { name, pass, apply: Apply::Expr(apply), stage: Stage::Early }
 }
 
 const fn on_node(pass: Pass, name: &'static str, apply: fn(&mut Cx) -> Option<Value>) -> Rule {
-    Rule { name, pass, apply: Apply::Node(apply) }
+    Rule { name, pass, apply: Apply::Node(apply), stage: Stage::Early }
 }
 
 pub static RULES: &[Rule] = &[
     on_expr(Pass::Arithmetic, "fold-constant", identities::fold),
     on_expr(Pass::Arithmetic, "drop-operation", identities::drop_operation),
+    on_expr(Pass::Arithmetic, "cancel", identities::cancel),
     on_expr(Pass::Arithmetic, "combine-constants", identities::combine_constants),
     on_expr(Pass::Arithmetic, "combine-shifts", identities::combine_shifts),
     on_expr(Pass::Constants, "hoist", placement::hoist),
@@ -55,31 +68,33 @@ pub static RULES: &[Rule] = &[
     on_node(Pass::Shuffles, "store-at-source", shuffles::store_at_source),
     on_node(Pass::Loads, "merge-loads", loads::merge),
     on_node(Pass::Loads, "gather-into-zero", loads::gather_into_zero),
+    on_node(Pass::Loads, "merge-stores", stores::merge),
     on_node(Pass::Reductions, "ladder", reductions::ladder),
-    on_node(Pass::Reductions, "pair-up-sum", sums::pair_up),
+    on_node(Pass::Reductions, "pair-up-sum", sums::pair_up).late(),
     on_expr(Pass::Reductions, "add-before-widening", sums::add_before_widening),
-    on_node(Pass::Reductions, "fold-narrow", folds::fold_narrow),
+    on_node(Pass::Reductions, "fold-narrow", folds::fold_narrow).late(),
     on_expr(Pass::Masks, "bitmask", lane_tests::bitmask),
     on_expr(Pass::Masks, "any-or-all", lane_tests::any_or_all),
     on_expr(Pass::Masks, "test-directly", lane_tests::test_directly),
     on_node(Pass::Masks, "simplify-logic", logic::simplify),
-    on_expr(Pass::Masks, "cheaper-comparison", masks::cheaper_comparison),
-    on_expr(Pass::Masks, "invert-comparison", masks::invert),
+    on_expr(Pass::Masks, "cheaper-comparison", masks::cheaper_comparison).late(),
+    on_expr(Pass::Masks, "invert-comparison", masks::invert).late(),
     on_node(Pass::Masks, "skip-mask-conversion", masks::skip_conversion),
     on_expr(Pass::Masks, "count-by-subtracting", masks::count_by_subtracting),
     on_expr(Pass::Masks, "select-to-extreme", selects::extreme),
     on_expr(Pass::Masks, "select-to-abs", selects::absolute),
-    on_expr(Pass::Masks, "mask-the-difference", selects::mask_the_difference),
+    on_expr(Pass::Masks, "logic-to-abs", selects::absolute_by_logic),
+    on_expr(Pass::Masks, "mask-the-difference", selects::mask_the_difference).late(),
     on_expr(Pass::Masks, "select-after-branches", selects::after_branches),
     on_node(Pass::Saturation, "saturate", vectorize::clamps),
     on_node(Pass::Vectorize, "vectorize", vectorize::scalars),
     on_node(Pass::Vectorize, "repack", vectorize::vectors),
-    on_expr(Pass::Arithmetic, "shorten-recurrence", arithmetic::shorten_recurrence),
+    on_expr(Pass::Arithmetic, "shorten-recurrence", arithmetic::shorten_recurrence).late(),
     on_expr(Pass::Arithmetic, "multiply-by-shifting", arithmetic::multiply_by_shifting),
-    on_node(Pass::Arithmetic, "narrow-product", arithmetic::narrow_product),
-    on_expr(Pass::Arithmetic, "split-product", arithmetic::split_product),
+    on_node(Pass::Arithmetic, "narrow-product", arithmetic::narrow_product).late(),
+    on_expr(Pass::Arithmetic, "split-product", arithmetic::split_product).late(),
     on_expr(Pass::Arithmetic, "logical-shift", arithmetic::logical_shift),
-    on_expr(Pass::Arithmetic, "byte-shift", arithmetic::byte_shift),
+    on_expr(Pass::Arithmetic, "byte-shift", arithmetic::byte_shift).late(),
     on_expr(Pass::Arithmetic, "signed-pairs", arithmetic::signed_pairs),
     on_expr(Pass::Arithmetic, "signed-conversion", floats::signed_conversion),
     on_expr(Pass::Arithmetic, "signed-truncation", floats::signed_truncation),

@@ -20,14 +20,24 @@ fn moves_bytes(cx: &Cx, value: Value) -> bool {
     moves::is_move(&node.kind) || matches!(node.op(), Some(Op::Narrow(..) | Op::Swizzle))
 }
 
-/// Whether the root only moves bytes for one reader that also does.
-pub fn is_inside_network(cx: &Cx) -> bool {
+/// Whether the root has one reader, with which it may make a larger network, a ladder or a mask.
+pub fn is_inside_pattern(cx: &Cx) -> bool {
+    let Some(reader) = cx.sole_reader(cx.root) else { return false };
     let is_byte_mask = |value| {
         cx.is(value, Op::AND)
             .is_some_and(|Expr { b, .. }| cx.constant(b).is_some_and(|bits| bits == Lane::I8.whole_lanes(bits)))
     };
-    let is_part = |value| moves_bytes(cx, value) || is_byte_mask(value);
-    is_part(cx.root) && cx.sole_reader(cx.root).is_some_and(is_part)
+    let is_part = |value| {
+        moves_bytes(cx, value)
+            || is_byte_mask(value)
+            || matches!(cx.graph[value].op(), Some(Op::Shift(_, shape)) if shape.is_vector())
+    };
+    let is_ladder_step = || {
+        let input = cx.expr(cx.root).filter(|expr| matches!(expr.op, Op::Shuffle(_))).map(|shuffle| shuffle.a);
+        cx.graph[reader].op().is_some_and(|op| op.associative_family().is_some())
+            && cx.graph[reader].args.iter().any(|&arg| Some(cx.graph.resolve(arg)) == input)
+    };
+    is_part(cx.root) && is_part(reader) || is_ladder_step()
 }
 
 /// See `Cx::root_bytes`.

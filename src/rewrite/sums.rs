@@ -7,6 +7,7 @@ use super::vectorize::by_each_policy;
 use super::vectorize::lanes::Part;
 use super::vectorize::lower::add_pairs;
 use super::vectorize::packer::Packer;
+use crate::analysis::Byte;
 use crate::analysis::totals::ladder_step;
 use crate::ir::{Int, Lane, Op, Shape, Sign, Value};
 
@@ -117,7 +118,11 @@ fn terms(cx: &Cx, lane: Lane) -> Vec<(Value, bool)> {
 fn is_fit(cx: &Cx, value: Value, lane: Lane, fit: Fit) -> bool {
     match fit {
         Fit::Narrow(to, sign) => cx.constant(value).is_none() && cx.range(value, lane, sign).fits(to, sign),
-        Fit::Product => matches!(cx.graph[value].op(), Some(Op::Int(Int::Mul, _) | Op::ExtMul(..))),
+        Fit::Product => {
+            let source =
+                if cx.origins.moves_bytes(value) { cx.origin(Byte::of(value, 0)).source() } else { Some(value) };
+            source.is_some_and(|node| matches!(cx.graph[node].op(), Some(Op::Int(Int::Mul, _) | Op::ExtMul(..))))
+        }
     }
 }
 
@@ -127,7 +132,11 @@ impl Term {
             let part = Part::of(cx, value, lane, index);
             match fit {
                 Fit::Narrow(..) => Some(SmallVec::from_slice(&[part])),
-                Fit::Product => Some(part.operation(cx)?.parts)
+                Fit::Product => part
+                    .traced(cx)
+                    .operation(cx)
+                    .filter(|product| product.int_kind() == Some(Int::Mul))
+                    .map(|product| product.parts)
                     .filter(|factors| factors.iter().all(|factor| factor.known.fits(Lane::I16, Sign::Signed))),
             }
         };

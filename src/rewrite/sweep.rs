@@ -13,7 +13,7 @@ use super::context::Cx;
 use super::engine_idioms::is_in_byte_dot_product;
 use super::observer::Rewrite;
 use super::placement::Placement;
-use super::rules::{Apply, RULES, Rule};
+use super::rules::{Apply, RULES, Rule, Stage};
 use super::{Freedom, Settings, Tally, shuffles};
 use crate::analysis::Facts;
 use crate::analysis::bytes::Tracer;
@@ -46,6 +46,7 @@ struct Sweeper<'a> {
     order: Vec<Value>,
     memory: Vec<Memory>,
     sweep: u8,
+    first_late_sweep: u8,
     is_unsettled: bool,
     may_have_dead_cycle: bool,
     tally: Tally,
@@ -83,6 +84,7 @@ pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Sk
         placement: if hoists { Placement::new(layout) } else { Placement::default() },
         ledger: Default::default(),
         computed: Default::default(),
+        accesses: Vec::new(),
     };
     let mut sweeper = Sweeper {
         memory: vec![Memory::default(); cx.facts.len()],
@@ -91,11 +93,12 @@ pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Sk
         rules,
         order,
         sweep: 0,
+        first_late_sweep: u8::from(settings.is_first_round && settings.freedom == Freedom::Full),
         is_unsettled: true,
         may_have_dead_cycle: false,
         tally: Tally::default(),
     };
-    while std::mem::take(&mut sweeper.is_unsettled) {
+    while std::mem::take(&mut sweeper.is_unsettled) || sweeper.sweep <= sweeper.first_late_sweep {
         if sweeper.sweep == MOST_SWEEPS {
             return Err(Skip::TooComplex);
         }
@@ -122,12 +125,21 @@ impl Sweeper<'_> {
         cx.totals =
             Totals::find(cx.graph, &cx.demand, &order, cx.settings.guarded.map_or(&[], |guarded| &guarded.totals));
         cx.computed.clear();
+        cx.accesses.clear();
         cx.sums = Default::default();
         self.order.reserve(order.len());
         for value in order {
             if self.cx.graph[value].uses == 0 || !self.visit(value) {
-                self.order.push(value);
+                self.pass(value);
             }
+        }
+    }
+
+    /// Records that `value` has had its turn.
+    fn pass(&mut self, value: Value) {
+        self.order.push(value);
+        if matches!(self.cx.graph[value].kind, NodeKind::Load(_) | NodeKind::Store(_)) {
+            self.cx.accesses.push(value);
         }
     }
 
@@ -151,8 +163,16 @@ impl Sweeper<'_> {
             cx.facts[value.index()] = cx.derived_facts(value);
             cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
         }
-        if is_news || last.due_until >= self.sweep || (last.demanded, last.is_total) != (cx.demanded, is_total) {
-            if let Some((rule, replacement)) = self.best_rewrite() {
+        let is_due =
+            is_news || last.due_until >= self.sweep || (last.demanded, last.is_total) != (cx.demanded, is_total);
+        let stages: &[Stage] = match (self.sweep.checked_sub(self.first_late_sweep), is_due) {
+            (None, _) => &[Stage::Early],
+            (Some(_), true) => &[Stage::Early, Stage::Late],
+            (Some(0), false) => &[Stage::Late],
+            (Some(_), false) => &[],
+        };
+        if !stages.is_empty() {
+            if let Some((rule, replacement)) = self.best_rewrite(stages) {
                 self.commit(Some(rule), replacement);
                 return true;
             }
@@ -182,7 +202,7 @@ impl Sweeper<'_> {
         memory.is_news = std::mem::replace(&mut cx.facts[phi.index()], facts) != facts;
     }
 
-    fn best_rewrite(&mut self) -> Option<(&'static Rule, Value)> {
+    fn best_rewrite(&mut self, stages: &[Stage]) -> Option<(&'static Rule, Value)> {
         let cx = &mut self.cx;
         let node = &cx.graph[cx.root];
         let expr = cx.expr(cx.root);
@@ -191,16 +211,16 @@ impl Sweeper<'_> {
         {
             return None;
         }
-        // A network of moves is first offered whole. Its parts get their turn in the next sweep.
-        if self.sweep == 0 && cx.settings.freedom == Freedom::Full && shuffles::is_inside_network(cx) {
-            self.memory[cx.root.index()].due_until = 1;
-            self.is_unsettled = true;
+        // A pattern is first offered whole. Its parts get their turn in the next sweep.
+        if self.sweep < self.first_late_sweep && shuffles::is_inside_pattern(cx) {
+            self.memory[cx.root.index()].due_until = self.first_late_sweep;
             return None;
         }
-        cx.root_bytes = shuffles::root_bytes(cx);
+        cx.root_bytes = stages.contains(&Stage::Early).then(|| shuffles::root_bytes(cx)).flatten();
+        cx.ledger.absorbed.clear();
         let orders = [expr, expr.and_then(|expr| expr.commuted())];
         let mut best: Option<(Score, _, _)> = None;
-        for &rule in &self.rules {
+        for &rule in self.rules.iter().filter(|rule| stages.contains(&rule.stage)) {
             let candidate = match rule.apply {
                 Apply::Expr(apply) => orders.into_iter().flatten().find_map(|expr| apply(cx, expr)),
                 Apply::Node(apply) => apply(cx),
@@ -227,6 +247,7 @@ impl Sweeper<'_> {
                 facts: &cx.facts,
                 old,
                 new,
+                absorbed: cx.ledger.absorbed_by(new),
                 demanded: cx.demanded,
                 total_of: cx.totals.lane(old),
                 is_guarded: cx.settings.guarded.is_some(),
@@ -242,14 +263,15 @@ impl Sweeper<'_> {
         }
         self.memory[new.index()].is_news = true;
         for value in cx.graph.values_from(cx.first_trial) {
+            let cx = &mut self.cx;
             self.memory[value.index()].due_until = self.sweep + 1;
             if cx.graph[value].uses > 0 && (cx.graph[value].is_vector() || cx.constant(value).is_none()) {
                 cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
                 cx.register(value);
-                self.order.push(value);
+                self.pass(value);
             }
         }
         self.is_unsettled = true;
-        self.tally.record(rule, delta, cx.layout.scope_at(cx.site()).innermost_loop);
+        self.tally.record(rule, delta, self.cx.layout.scope_at(self.cx.site()).innermost_loop);
     }
 }

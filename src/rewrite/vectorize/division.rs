@@ -10,14 +10,23 @@ const LOGICAL: Shift = Shift::Right(Sign::Unsigned);
 const ARITHMETIC: Shift = Shift::Right(Sign::Signed);
 
 pub fn divide(cx: &mut Cx, lane: Lane, sign: Sign, chunk: Chunk, x: Value) -> Option<Value> {
-    let divisors = chunk.constants(lane, sign).filter(|divisors| divisors.iter().all(|&divisor| divisor > 0))?;
-    let range = chunk.range(lane, sign);
+    let (divisors, range) = (chunk.constants(lane, sign)?, chunk.range(lane, sign));
+    if divisors.iter().all(|&divisor| divisor > 0) {
+        return divide_by_positive(cx, lane, x, range, &divisors);
+    }
+    let negated: Vec<_> = divisors.iter().map(|divisor| -divisor).collect();
+    let is_positive = |divisor: &i128| (2..lane.sign_bit().into()).contains(divisor);
+    let quotient = negated.iter().all(is_positive).then(|| divide_by_positive(cx, lane, x, range, &negated))??;
+    Some(cx.int(Int::Neg, lane, quotient, quotient))
+}
+
+fn divide_by_positive(cx: &mut Cx, lane: Lane, x: Value, range: Range, divisors: &[i128]) -> Option<Value> {
     if range.min >= 0 {
-        return divide_unsigned(cx, lane, x, range.max, &divisors);
+        return divide_unsigned(cx, lane, x, range.max, divisors);
     }
     let negative = cx.shift(ARITHMETIC, lane, x, lane.bits() - 1);
     // A shift rounds down, so a negative number first gets all the bits that will drop out.
-    if let Some(divisor) = uniform(&divisors).filter(|divisor| divisor.count_ones() == 1) {
+    if let Some(divisor) = uniform(divisors).filter(|divisor| divisor.count_ones() == 1) {
         let bias = match divisor {
             2 => cx.shift(LOGICAL, lane, x, lane.bits() - 1),
             _ => cx.and(negative, lane.splat(divisor as u64 - 1)),
@@ -26,7 +35,7 @@ pub fn divide(cx: &mut Cx, lane: Lane, sign: Sign, chunk: Chunk, x: Value) -> Op
         return Some(cx.shift(ARITHMETIC, lane, biased, divisor.ilog2()));
     }
     let magnitude = cx.int(Int::Abs, lane, x, x);
-    let quotient = divide_unsigned(cx, lane, magnitude, range.magnitude().max, &divisors)?;
+    let quotient = divide_unsigned(cx, lane, magnitude, range.magnitude().max, divisors)?;
     let inverted = cx.add(Op::XOR, &[quotient, negative]);
     Some(cx.int(Int::Sub, lane, inverted, negative))
 }

@@ -18,12 +18,20 @@ pub struct Member {
 /// Lanes with one class of operation.
 pub struct Group(pub Vec<Member>);
 
+/// The byte of the new vectors, counted through, that stands for the goal's byte at `position`.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub position: usize,
+    pub byte: usize,
+    /// The goal wants that byte's sign.
+    pub is_sign: bool,
+}
+
 /// A way to compute a group: the width of the new lanes, and what each of them does.
 pub struct Arrangement {
     pub lane: Lane,
     pub slots: Vec<Option<View>>,
-    /// For a byte of the goal, the byte of the new vectors, counted through, that stands for it.
-    pub places: SmallVec<[(usize, usize); 16]>,
+    pub places: SmallVec<[Place; 16]>,
     pub is_in_place: bool,
 }
 
@@ -146,14 +154,30 @@ impl Group {
     pub fn arrange(&self, cx: &Cx, goal: &ByteMap, lane: Lane, is_in_place: bool) -> Option<Arrangement> {
         let views = common_views(cx, self.0.iter().map(|member| &member.operation), lane)?;
         let mut slots = vec![None; if is_in_place { lane.count() } else { views.len() }];
-        let mut places = SmallVec::new();
+        let (mut places, mut whole) = (SmallVec::new(), Vec::new());
         for (packed, (member, view)) in self.0.iter().zip(&views).enumerate() {
             for &(position, within) in &member.wanted {
                 let slot = if is_in_place { position / lane.bytes() } else { packed };
                 slots[slot].get_or_insert_with(|| view.clone());
-                places.push((position, slot * lane.bytes() + within));
+                places.push(Place {
+                    position,
+                    byte: slot * lane.bytes() + within,
+                    is_sign: matches!(goal[position], Byte::SignOf(..)),
+                });
+                // The new lane has the old one's upper bytes too, though its facts may not show what they are.
+                let (own_start, size) = (
+                    member.element.index * member.operation.lane.bytes(),
+                    lane.bytes().min(member.operation.lane.bytes()),
+                );
+                for within in (0..size).filter(|_| is_in_place) {
+                    let position = slot * lane.bytes() + within;
+                    if goal[position] == cx.tracer().canonical(Byte::of(member.element.node, own_start + within)) {
+                        whole.push(Place { position, byte: position, is_sign: false });
+                    }
+                }
             }
         }
+        places.extend(whole);
         let mut arrangement = Arrangement { lane, slots, places, is_in_place };
         if is_in_place {
             arrangement.free_unread_bytes(goal);
@@ -202,7 +226,11 @@ impl Arrangement {
             let bytes = slot * width..(slot + 1) * width;
             self.slots[slot] = model.neutral(&goal[bytes.clone()]);
             self.places.extend(
-                bytes.filter(|&byte| self.slots[slot].is_some() && goal[byte] != Byte::Free).map(|byte| (byte, byte)),
+                bytes.filter(|&byte| self.slots[slot].is_some() && goal[byte] != Byte::Free).map(|byte| Place {
+                    position: byte,
+                    byte,
+                    is_sign: false,
+                }),
             );
         }
     }

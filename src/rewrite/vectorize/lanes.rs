@@ -55,6 +55,19 @@ impl Part {
         self.range(sign).exact()
     }
 
+    /// The lane that it is a copy of, or else itself.
+    pub fn traced(self, cx: &Cx) -> Part {
+        let lane = self.known.lane;
+        let source = cx
+            .origin(self.bytes[0])
+            .place()
+            .filter(|&(node, byte)| cx.graph[node].is_vector() && byte % lane.bytes() == 0);
+        let is_copy = |source: &Part| {
+            (0..lane.bytes()).all(|within| cx.origin(source.bytes[within]) == cx.origin(self.bytes[within]))
+        };
+        source.map(|(node, byte)| Part::of(cx, node, lane, byte / lane.bytes())).filter(is_copy).unwrap_or(self)
+    }
+
     /// The operation that computes it.
     pub fn operation(&self, cx: &Cx) -> Option<Operation> {
         let has_same_lanes =

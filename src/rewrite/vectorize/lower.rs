@@ -62,9 +62,13 @@ pub fn lower(cx: &mut Cx, recipe: Recipe, lane: Lane, chunk: Chunk, operands: &[
             cx.add(Op::shift(kind, lane), &[a, count])
         }
         Recipe::ShiftEach(kind) => shift_each(cx, kind, lane, chunk, a)?,
-        Recipe::Scale => {
-            let power = (lane == Lane::I32).then(|| power_of_two(cx, b))?;
-            cx.int(Int::Mul, lane, power, a)
+        Recipe::Scale(own) => {
+            let power = power_of_two(cx, lane, b, own.bits())?;
+            if chunk.views().all(|view| view.parts[0].number(Sign::Signed) == Some(1)) {
+                power
+            } else {
+                (lane != Lane::I8).then(|| cx.int(Int::Mul, lane, power, a))?
+            }
         }
         Recipe::Divide(Int::Rem(sign)) => {
             let quotient = divide(cx, lane, sign, chunk, a)?;
@@ -111,14 +115,14 @@ pub fn add_pairs(cx: &mut Cx, value: Value, to: Lane, sign: Sign) -> Option<Valu
     Some(cx.int(Int::Add, to, even?, odd?))
 }
 
-/// 1 << (x & 31), by way of a float's exponent. It is negative, since 2^31 would saturate.
-fn power_of_two(cx: &mut Cx, exponent: Value) -> Value {
-    let exponent = cx.and(exponent, Lane::I32.splat(31));
-    let field = cx.shift(Shift::Left, Lane::I32, exponent, 23);
-    let float = cx.int_with(Int::Add, Lane::I32, field, (-1f32).to_bits().into());
-    let negated =
-        cx.add(Op::Convert(Conversion::TruncSat(Sign::Signed), Shape::Vector(Lane::I32), Lane::F32), &[float]);
-    cx.int(Int::Neg, Lane::I32, negated, negated)
+/// 1 << (exponent % modulus). Each byte looks up its own share, and a swizzle gives zero out of range.
+fn power_of_two(cx: &mut Cx, lane: Lane, exponent: Value, modulus: u32) -> Option<Value> {
+    let exponent = cx.and(exponent, lane.splat((modulus - 1).into()));
+    let spread = std::array::from_fn(|byte| cx.origin(Byte::of(exponent, byte - lane.split(byte).1)));
+    let spread = gather(cx, &spread, !0)?;
+    let first_bits = cx.vector(Lane::I8.pack(|byte| 8 * lane.split(byte).1 as u64));
+    let (table, indices) = (cx.vector(Lane::I8.pack(|bit| 1 << bit)), cx.int(Int::Sub, Lane::I8, spread, first_bits));
+    Some(cx.add(Op::Swizzle, &[table, indices]))
 }
 
 fn shift_each(cx: &mut Cx, kind: Shift, lane: Lane, chunk: Chunk, value: Value) -> Option<Value> {

@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::groups::{Arrangement, Group, common_views, groups};
+use super::groups::{Arrangement, Group, Place, common_views, groups};
 use super::lanes::{Element, Operation, Part, result_lane};
 use super::lower::{Chunk, lower};
 use super::recipe::{Recipe, View};
@@ -38,11 +38,20 @@ pub struct Packer<'a, 'b> {
     pub has_regrouped: bool,
     built: Vec<(ByteMap, Value)>,
     depth: usize,
+    connectives: usize,
 }
 
 impl<'a, 'b> Packer<'a, 'b> {
     pub fn new(cx: &'a mut Cx<'b>, policy: Policy) -> Self {
-        Packer { cx, policy, used: Policy::default(), has_regrouped: false, built: Vec::new(), depth: 0 }
+        Packer {
+            cx,
+            policy,
+            used: Policy::default(),
+            has_regrouped: false,
+            built: Vec::new(),
+            depth: 0,
+            connectives: 0,
+        }
     }
 
     pub fn pack(&mut self, goal: &ByteMap) -> Option<Value> {
@@ -142,13 +151,9 @@ impl<'a, 'b> Packer<'a, 'b> {
             }
             let Some(vectors) = self.compute(&arrangement) else { continue };
             let chunk_bytes = arrangement.chunk_size() * lane.bytes();
-            let is_member =
-                |position| group.0.iter().flat_map(|member| &member.wanted).any(|wanted| wanted.0 == position);
-            for &(position, place) in &arrangement.places {
-                let new =
-                    vectors[place / chunk_bytes].map_or(Byte::Free, |vector| Byte::of(vector, place % chunk_bytes));
-                goal[position] =
-                    self.cx.tracer().canonical(if is_member(position) { goal[position].redirected(new) } else { new });
+            for &Place { position, byte, is_sign } in &arrangement.places {
+                let new = vectors[byte / chunk_bytes].map_or(Byte::Free, |vector| Byte::of(vector, byte % chunk_bytes));
+                goal[position] = self.cx.tracer().canonical(if is_sign { new.sign() } else { new });
             }
             self.has_regrouped = true;
             self.used.reordered |= is_reordered && self.policy.reordered;
@@ -250,13 +255,15 @@ impl<'a, 'b> Packer<'a, 'b> {
                 .iter()
                 .all(|&condition| cx.is(condition, *op).is_some() && cx.graph[condition].args.iter().all(is_boolean))
         };
-        let connective = cx.graph[conditions[0]].op().filter(joins_booleans).filter(|_| self.depth < DEEPEST).and_then(
-            |op| match op {
+        let connective = cx.graph[conditions[0]]
+            .op()
+            .filter(joins_booleans)
+            .filter(|_| self.depth < DEEPEST && self.connectives < BUDGET)
+            .and_then(|op| match op {
                 Op::Logic(kind, Ty::I32) => Some(Op::Logic(kind, Ty::V128)),
                 Op::IsZero(Lane::I32) => Some(Op::Not),
                 _ => None,
-            },
-        );
+            });
         let (lane, vectors) = match connective {
             Some(op) => (
                 natural,
@@ -270,6 +277,7 @@ impl<'a, 'b> Packer<'a, 'b> {
 
     fn connected(&mut self, op: Op, lane: Lane, sides: Vec<Vec<Value>>) -> Option<Value> {
         self.depth += 1;
+        self.connectives += 1;
         let masks: Option<Vec<_>> = sides
             .iter()
             .map(|side| {

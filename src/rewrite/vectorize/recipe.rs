@@ -19,8 +19,8 @@ pub enum Recipe {
     Shift(Shift, Value),
     /// By a constant in each lane.
     ShiftEach(Shift),
-    /// To the left, by a variable in each lane.
-    Scale,
+    /// To the left, by a variable in each lane, modulo the width of this lane.
+    Scale(Lane),
     Divide(Int),
     CountOnes,
     Copysign,
@@ -129,11 +129,11 @@ fn plain(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<View>
                 let count = parts[1].number(Sign::Unsigned)?;
                 view(Recipe::ShiftEach(Shift::Right(sign))).filter(|_| fit(1, read) && count < lane.bits().into())
             }
+            (Some(count), Shift::Left) if operation.is_scalar && lane <= own && cx.is_private(count) => {
+                view(Recipe::Scale(own))
+            }
             _ if lane != own => None,
             (None, _) => view(Recipe::ShiftEach(kind)),
-            (Some(count), _) if cx.is_private(count) && operation.is_scalar && kind == Shift::Left => {
-                view(Recipe::Scale)
-            }
             (Some(count), Shift::Left | Shift::Right(_)) => {
                 Some(View::new(Recipe::Shift(kind, count), lane, &parts[..1]))
             }
