@@ -3,13 +3,14 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use rayon::prelude::*;
-use wasm_simd_opt::ir::semantics::{Domain, evaluate};
+use wasm_simd_opt::ir::semantics::{Domain, Primitive, evaluate};
 use wasm_simd_opt::ir::{Int, Lane, Op, Relation, Sign, Ty, concrete};
 
 use crate::logic::decide::THOROUGH;
 use crate::logic::node::{Input, Term};
 use crate::logic::polynomial::Expansion;
 use crate::logic::query::{Assumption, Claim, Query};
+use crate::logic::search::{self, Exhaustion};
 use crate::logic::solver::{self, Answer, Method};
 use crate::logic::terms::Terms;
 use crate::samples;
@@ -28,6 +29,7 @@ pub fn check() -> Result<()> {
     (0..CHAINS)
         .into_par_iter()
         .try_for_each(|seed| check_chain(&mut Rng::with_seed(seed), &operations, seed < SOLVED_CHAINS))?;
+    check_exhaustion()?;
     println!("The prover agrees with constant folding on {solved} solved operations and {CHAINS} simplified chains.");
     Ok(())
 }
@@ -72,6 +74,21 @@ impl Trial {
     fn claim(&self, word: Word) -> Claim {
         Claim { left: word.term, right: self.terms.constant(word.bits, word.ty.bits()) }
     }
+}
+
+/// Only a time-out leads to it, so nothing else may run it. The one counterexample is the last value.
+fn check_exhaustion() -> Result<()> {
+    let terms = Terms::default();
+    let word = terms.join(terms.input(Input(0)), terms.slice(terms.input(Input(1)), 2, 5));
+    let next = terms.apply(Primitive::Add, word, terms.constant(1, 13));
+    let exhaust =
+        |truth| search::exhaust(&Query::new(&terms, Claim { left: truth, right: terms.constant(0, 1) }, &[]).0);
+    ensure!(matches!(exhaust(terms.equal(next, word)), Exhaustion::Holds), "exhaustion refutes x + 1 != x");
+    ensure!(
+        matches!(exhaust(terms.less(Sign::Unsigned, next, word)), Exhaustion::Fails(_)),
+        "exhaustion misses that x + 1 wraps"
+    );
+    Ok(())
 }
 
 fn check_solver(random: &mut Rng, op: Op) -> Result<()> {

@@ -10,7 +10,7 @@ mod operands;
 pub mod polynomial;
 pub mod query;
 mod ranges;
-mod search;
+pub mod search;
 mod smtlib;
 pub mod solver;
 pub mod terms;
