@@ -2,7 +2,7 @@
 
 use super::facts::Facts;
 use super::moves::{self, Move, Source};
-use crate::ir::{Graph, Int, Lane, LoadKind, Logic, NodeKind, Op, Relation, Shape, Sign, Value};
+use crate::ir::{Graph, Int, LoadKind, Logic, NodeKind, Op, Relation, Shape, Sign, Value};
 
 /// Enough for a chain of sixteen lane moves between other shuffles.
 const LONGEST_TRACE: usize = 28;
@@ -147,7 +147,7 @@ impl Tracer<'_> {
             NodeKind::Op(Op::Compare(Relation::Lt, Sign::Signed, Shape::Vector(lane))) if facts(1).zeros == !0 => {
                 Move::SignOf(Source::Operand(0), (byte | (lane.bytes() - 1)) as u8)
             }
-            NodeKind::Op(Op::Narrow(to, sign)) => return self.narrowed(node.args[byte / 8], to, sign, byte % 8),
+            NodeKind::Op(Op::Narrow(to, sign)) => moves::narrowed(to, sign, facts(byte / 8), byte)?,
             NodeKind::Op(Op::Swizzle) => moves::swizzled(self.graph.constant(node.args[1])?, byte),
             NodeKind::Op(Op::Shift(kind, shape)) => {
                 moves::shifted(kind, shape, self.graph.constant(node.args[1])? as u32, byte)?
@@ -160,14 +160,5 @@ impl Tracer<'_> {
             Move::SignOf(Source::Operand(operand), from) => Some(Byte::SignOf(node.args[usize::from(operand)], from)),
             Move::Copy(Source::Memory, _) | Move::SignOf(Source::Memory, _) => None,
         }
-    }
-
-    /// Byte `byte` of the narrowing of `input`, where that does not saturate.
-    fn narrowed(self, input: Value, to: Lane, sign: Sign, byte: usize) -> Option<Byte> {
-        let ((index, within), from) = (to.split(byte), to.doubled());
-        let facts = &self.facts[input.index()];
-        let upper = from.ones() << to.bits() & from.ones();
-        let evidence = if sign == Sign::Signed { facts.repeats } else { facts.zeros };
-        (from.get(evidence, index) & upper == upper).then(|| Byte::of(input, index * from.bytes() + within))
     }
 }

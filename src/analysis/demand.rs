@@ -109,32 +109,24 @@ fn moved(demanded: u128, source_of: impl Fn(usize) -> Move) -> [u128; 3] {
     operands.map(u128::from_le_bytes)
 }
 
-fn shifted_down(lane: Lane, bits: u128, count: u32) -> u128 {
-    bits >> count & lane.splat(lane.ones() >> count)
-}
-
-fn shifted_up(lane: Lane, bits: u128, count: u32) -> u128 {
-    bits << count & lane.splat(lane.ones() << count)
-}
-
 /// In each lane, every bit up to the highest of `bits`.
 fn at_or_below(lane: Lane, bits: u128) -> u128 {
     if bits == ALL {
         return ALL;
     }
-    (0..lane.bits().ilog2()).fold(bits, |bits, step| bits | shifted_down(lane, bits, 1 << step))
+    (0..lane.bits().ilog2()).fold(bits, |bits, step| bits | lane.shifted_down(bits, 1 << step))
 }
 
 fn before_shift(kind: Shift, lane: Lane, count: u32, demanded: u128) -> u128 {
     let back = (lane.bits() - count) % lane.bits();
     match kind {
-        Shift::Left => shifted_down(lane, demanded, count),
-        Shift::RotateLeft => shifted_down(lane, demanded, count) | shifted_up(lane, demanded, back),
-        Shift::RotateRight => shifted_up(lane, demanded, count) | shifted_down(lane, demanded, back),
-        Shift::Right(Sign::Unsigned) => shifted_up(lane, demanded, count),
+        Shift::Left => lane.shifted_down(demanded, count),
+        Shift::RotateLeft => lane.shifted_down(demanded, count) | lane.shifted_up(demanded, back),
+        Shift::RotateRight => lane.shifted_up(demanded, count) | lane.shifted_down(demanded, back),
+        Shift::Right(Sign::Unsigned) => lane.shifted_up(demanded, count),
         Shift::Right(Sign::Signed) => {
             let filled = lane.whole_lanes(demanded & !lane.splat(lane.ones() >> count));
-            shifted_up(lane, demanded, count) | filled & lane.splat(lane.sign_bit())
+            lane.shifted_up(demanded, count) | filled & lane.splat(lane.sign_bit())
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Instructions that only move whole bytes, as a map from each result byte to its source.
 
+use super::facts::Facts;
 use crate::ir::{Conversion, Lane, LoadKind, NodeKind, Op, Shape, Shift, Sign};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +85,14 @@ pub fn swizzled(indices: u128, byte: usize) -> Move {
         index @ 0..16 => copy(0, index as usize),
         _ => Move::Zero,
     }
+}
+
+/// Byte `byte` of a narrowing, if what is known of its `input` rules out that it saturates.
+pub fn narrowed(to: Lane, sign: Sign, input: &Facts, byte: usize) -> Option<Move> {
+    let ((index, within), from) = (to.split(byte % 8), to.doubled());
+    let upper = from.ones() << to.bits() & from.ones();
+    let evidence = if sign == Sign::Signed { input.repeats } else { input.zeros };
+    (from.get(evidence, index) & upper == upper).then(|| copy(byte as u8 / 8, index * from.bytes() + within))
 }
 
 /// Byte `byte` of a shift by the constant `count`, unless it mixes bits of two bytes.

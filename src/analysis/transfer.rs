@@ -53,7 +53,15 @@ fn op_facts(op: Op, args: &[&Facts]) -> Facts {
         Op::Shift(kind, shape) => {
             let lane = shape.lane();
             let count = args[1].exactly((lane.bits() - 1).into()).map(|count| count as u32);
-            lanes(shape, lane, &|i| shift(kind, args[0].lane(lane, i), count))
+            let mut facts = lanes(shape, lane, &|i| shift(kind, args[0].lane(lane, i), count));
+            let inner = !lane.splat(1) & shape.ty().all_bits();
+            facts.repeats |= inner
+                & match (kind, count) {
+                    (Shift::Left, Some(count)) => lane.shifted_up(args[0].repeats & inner, count),
+                    (Shift::Right(_), Some(count)) => lane.shifted_down(args[0].repeats, count),
+                    _ => 0,
+                };
+            facts
         }
         Op::Compare(_, _, Shape::Vector(lane)) | Op::FloatCompare(_, Shape::Vector(lane)) => Facts::mask(lane),
         Op::Compare(..) | Op::FloatCompare(..) | Op::IsZero(_) | Op::AnyTrue | Op::AllTrue(_) => small(1),
@@ -96,10 +104,17 @@ fn op_facts(op: Op, args: &[&Facts]) -> Facts {
         Op::Narrow(to, sign) => {
             let from = to.doubled();
             let uniform = args[0] == args[1] && args[0].is_uniform(from);
-            Facts::from_lanes(Shape::Vector(to), uniform, |i| {
+            let clamped = Facts::from_lanes(Shape::Vector(to), uniform, |i| {
                 let input = range(i / from.count(), from, i % from.count(), Sign::Signed);
                 Known::from_range(to, input.clamped(Range::of(to, sign)))
-            })
+            });
+            let unknown = |byte| Move::Copy(Source::Memory, byte as u8);
+            let kept =
+                moved(Ty::V128, args, |byte| moves::narrowed(to, sign, args[byte / 8], byte).unwrap_or(unknown(byte)));
+            Facts {
+                interval: clamped.interval,
+                ..Facts::from_bits(clamped.zeros | kept.zeros, clamped.ones | kept.ones, clamped.repeats | kept.repeats)
+            }
         }
         Op::Float(..) | Op::Convert(..) => Facts::NOTHING,
     }

@@ -4,14 +4,19 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result};
 
+use wasm_simd_opt::load::{MAX_MODULE_BYTES, check_size};
+
 use super::arguments::Stream;
 
 /// Gives the binary format. What is in neither format is left for the library to refuse.
 pub fn read_module(input: &Stream) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     match input {
-        Stream::File(path) => bytes = std::fs::read(path)?,
-        Stream::Standard => _ = io::stdin().read_to_end(&mut bytes)?,
+        Stream::File(path) => {
+            check_size(std::fs::metadata(path)?.len())?;
+            bytes = std::fs::read(path)?;
+        }
+        Stream::Standard => check_size(io::stdin().take(MAX_MODULE_BYTES + 1).read_to_end(&mut bytes)? as u64)?,
     }
     if bytes.first() == Some(&0) {
         return Ok(bytes);

@@ -179,6 +179,15 @@ impl Lane {
         (0..self.count()).fold(0, |vector, index| vector | self.put(lane(index), index))
     }
 
+    /// Each lane of `bits` shifted on its own.
+    pub const fn shifted_down(self, bits: u128, count: u32) -> u128 {
+        bits >> count & self.splat(self.ones() >> count)
+    }
+
+    pub const fn shifted_up(self, bits: u128, count: u32) -> u128 {
+        bits << count & self.splat(self.ones() << count)
+    }
+
     /// Every bit of each lane in which `bits` has any.
     pub const fn whole_lanes(self, bits: u128) -> u128 {
         let tops = self.splat(self.sign_bit());

@@ -10,4 +10,4 @@ mod traps;
 
 pub use batch::{batches, load};
 pub use lift::lift;
-pub use module::{Body, FEATURES, Module};
+pub use module::{Body, FEATURES, MAX_MODULE_BYTES, Module, check_size};

@@ -17,7 +17,12 @@ pub const FEATURES: WasmFeatures =
     WasmFeatures::WASM3.union(WasmFeatures::LEGACY_EXCEPTIONS).union(WasmFeatures::WIDE_ARITHMETIC);
 
 /// The largest module that engines accept.
-pub const MAX_MODULE_BYTES: usize = 1 << 30;
+pub const MAX_MODULE_BYTES: u64 = 1 << 30;
+
+pub fn check_size(bytes: u64) -> Result<()> {
+    ensure!(bytes <= MAX_MODULE_BYTES, "the module is larger than 1 GiB, the most that engines accept");
+    Ok(())
+}
 
 const SIMD_PREFIX: u8 = 0xfd;
 const V128_LOAD: u8 = 0x00;
@@ -90,7 +95,7 @@ pub struct Module<'a> {
 impl<'a> Module<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Module<'a>> {
         ensure!(!bytes.is_empty(), "the input is empty (at offset 0x0)");
-        ensure!(bytes.len() <= MAX_MODULE_BYTES, "the module is larger than 1 GiB, the most that engines accept");
+        check_size(bytes.len() as u64)?;
         ensure!(
             b"\0asm".starts_with(&bytes[..bytes.len().min(4)]),
             "not a WebAssembly module: it does not start with \\0asm (at offset 0x0)"

@@ -20,24 +20,23 @@ fn moves_bytes(cx: &Cx, value: Value) -> bool {
     moves::is_move(&node.kind) || matches!(node.op(), Some(Op::Narrow(..) | Op::Swizzle))
 }
 
-/// Whether the root has one reader, with which it may make a larger network, a ladder or a mask.
-pub fn is_inside_pattern(cx: &Cx) -> bool {
-    let Some(reader) = cx.sole_reader(cx.root) else { return false };
+/// How many sweeps the root waits, so that its one reader can first be taken with it as a whole:
+/// as a ladder or a pair of shifts, or after those, as a network.
+pub fn sweeps_to_wait(cx: &Cx) -> u8 {
+    let Some(reader) = cx.sole_reader(cx.root) else { return 0 };
     let is_byte_mask = |value| {
         cx.is(value, Op::AND)
             .is_some_and(|Expr { b, .. }| cx.constant(b).is_some_and(|bits| bits == Lane::I8.whole_lanes(bits)))
     };
-    let is_part = |value| {
-        moves_bytes(cx, value)
-            || is_byte_mask(value)
-            || matches!(cx.graph[value].op(), Some(Op::Shift(_, shape)) if shape.is_vector())
-    };
+    let is_part = |value| moves_bytes(cx, value) || is_byte_mask(value);
+    let is_shift = |value| matches!(cx.graph[value].op(), Some(Op::Shift(_, shape)) if shape.is_vector());
     let is_ladder_step = || {
         let input = cx.expr(cx.root).filter(|expr| matches!(expr.op, Op::Shuffle(_))).map(|shuffle| shuffle.a);
         cx.graph[reader].op().is_some_and(|op| op.associative_family().is_some())
             && cx.graph[reader].args.iter().any(|&arg| Some(cx.graph.resolve(arg)) == input)
     };
-    is_part(cx.root) && is_part(reader) || is_ladder_step()
+    let may_join = is_part(cx.root) || is_shift(cx.root);
+    if may_join && is_part(reader) { 2 } else { u8::from(may_join && is_shift(reader) || is_ladder_step()) }
 }
 
 /// See `Cx::root_bytes`.

@@ -211,9 +211,11 @@ impl Sweeper<'_> {
         {
             return None;
         }
-        // A pattern is first offered whole. Its parts get their turn in the next sweep.
-        if self.sweep < self.first_late_sweep && shuffles::is_inside_pattern(cx) {
-            self.memory[cx.root.index()].due_until = self.first_late_sweep;
+        // A pattern is first offered whole. Its parts get their turn in a later sweep.
+        if self.first_late_sweep > 0 && self.sweep <= self.first_late_sweep && shuffles::sweeps_to_wait(cx) > self.sweep
+        {
+            self.memory[cx.root.index()].due_until = self.sweep + 1;
+            self.is_unsettled = true;
             return None;
         }
         cx.root_bytes = stages.contains(&Stage::Early).then(|| shuffles::root_bytes(cx)).flatten();

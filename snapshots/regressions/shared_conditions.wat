@@ -1,0 +1,65 @@
+;; Conditions that share their operands took exponential time.
+(module (func (export "f") (param $v v128) (param $w v128) (result v128) (local $c0 i32)(local $d0 i32)(local $c1 i32)(local $d1 i32)
+(local.set $c0 (i64.lt_s (i64x2.extract_lane 0 (local.get $v)) (i64.const 5))) (local.set $d0 (i64.lt_s (i64x2.extract_lane 0 (local.get $w)) (i64.const 9)))
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(i32.xor (local.get $c0) (local.get $d0)) (local.set $d0 (i32.or (local.get $c0) (local.get $d0))) local.set $c0
+(local.set $c1 (i64.lt_s (i64x2.extract_lane 1 (local.get $v)) (i64.const 5))) (local.set $d1 (i64.lt_s (i64x2.extract_lane 1 (local.get $w)) (i64.const 9)))
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i32.xor (local.get $c1) (local.get $d1)) (local.set $d1 (i32.or (local.get $c1) (local.get $d1))) local.set $c1
+(i64x2.replace_lane 1 (i64x2.splat (select (i64x2.extract_lane 0 (local.get $v)) (i64x2.extract_lane 0 (local.get $w)) (local.get $c0))) (select (i64x2.extract_lane 1 (local.get $v)) (i64x2.extract_lane 1 (local.get $w)) (local.get $c1)))))
