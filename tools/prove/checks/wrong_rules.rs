@@ -39,6 +39,7 @@ const RULES: &[(&str, Rule)] = &[
     ("loads merged across a side effect", loads_across_effect),
     ("loads merged where addresses may wrap", wrapping_addresses),
     ("a store widened", widened_store),
+    ("stores merged across a side effect", stores_across_effect),
     ("not (a < b) as a >= b", negated_float_compare),
     ("a select of x and -x as abs", select_as_abs),
     ("pmin from a compare that is not strict", loose_pmin),
@@ -65,15 +66,27 @@ pub fn check(decider: &Decider) -> Result<()> {
 }
 
 fn verdict(decider: &Decider, rule: Rule, form: Form) -> Result<Verdict> {
-    let mut draft = Draft { sketch: Sketch::default(), form, demanded: !0, total_of: None };
+    let mut draft = Draft { sketch: Sketch::default(), form, demanded: !0, total_of: None, absorbed: Vec::new() };
     let [old, new] = rule(&mut draft);
-    let Draft { sketch: Sketch { mut graph, facts, .. }, demanded, total_of, .. } = draft;
+    let Draft { sketch: Sketch { mut graph, facts, .. }, demanded, total_of, absorbed, .. } = draft;
     graph[old].pinned = true;
     graph.count_uses();
     let (function, graph, facts) = (FunctionIndex(0), &graph, &facts);
     rewrite::prove(
         decider,
-        &Rewrite { function, rule: "wrong", offset: 0, graph, facts, old, new, demanded, total_of, is_guarded: false },
+        &Rewrite {
+            function,
+            rule: "wrong",
+            offset: 0,
+            graph,
+            facts,
+            old,
+            new,
+            absorbed: &absorbed,
+            demanded,
+            total_of,
+            is_guarded: false,
+        },
     )
 }
 
@@ -88,6 +101,7 @@ struct Draft {
     form: Form,
     demanded: u128,
     total_of: Option<Lane>,
+    absorbed: Vec<Value>,
 }
 
 impl Draft {
@@ -230,6 +244,16 @@ fn widened_store(d: &mut Draft) -> [Value; 2] {
     let stores =
         [(StoreKind::Scalar(Ty::I32, I16), lane), (d.pick(StoreKind::Lane(I16, 2), StoreKind::Lane(I32, 1)), x)];
     stores.map(|(kind, stored)| d.sketch.add(NodeKind::Store(Store { kind, address: ADDRESS }), &[pointer, stored]))
+}
+
+fn stores_across_effect(d: &mut Draft) -> [Value; 2] {
+    let ([x], pointer) = (d.vectors(), d.sketch.leaf(Ty::I32, Facts::NOTHING));
+    let store = |d: &mut Draft, kind, offset| {
+        d.sketch.add(NodeKind::Store(Store { kind, address: Address { offset, ..ADDRESS } }), &[pointer, x])
+    };
+    d.absorbed = vec![store(d, StoreKind::Lane(Lane::I64, 1), 8)];
+    d.sketch.run.0 += d.pick(1, 2);
+    [StoreKind::Lane(Lane::I64, 0), StoreKind::Vector].map(|kind| store(d, kind, 0))
 }
 
 fn negated_float_compare(d: &mut Draft) -> [Value; 2] {

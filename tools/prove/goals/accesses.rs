@@ -1,17 +1,19 @@
-//! Which loads of a rewrite read the same memory, and that the new ones trap just when the old do.
+//! Which accesses of a rewrite touch the same memory, and that the new ones trap just when the old do.
 //! The optimizer's address analysis only suggests each distance, which is then proved.
 
 use anyhow::Result;
 use wasm_simd_opt::analysis::affine::Sums;
 use wasm_simd_opt::ir::memory::Memory;
 use wasm_simd_opt::ir::semantics::{Domain, Primitive};
-use wasm_simd_opt::ir::{Graph, Load, NodeKind, Sign, Value, low_bits};
+use wasm_simd_opt::ir::{Address, Graph, NodeKind, Sign, Value, low_bits};
 use wasm_simd_opt::rewrite::observer::Rewrite;
 
 use super::cut;
-use super::encoder::{Encoder, Place, Places, Unknown, World};
+use super::encoder::{Encoder, Place, Unknown, World};
 use super::prover::{Prover, Verdict};
+use crate::logic::node::Term;
 use crate::logic::query::Claim;
+use crate::logic::terms::Terms;
 
 const PAGE_BYTES: u128 = 1 << 16;
 /// Addresses further apart than this could lie on either side of a wrap.
@@ -26,94 +28,140 @@ enum Age {
 #[derive(Clone, Copy)]
 struct Member {
     value: Value,
-    load: Load,
+    address: Address,
+    size: usize,
     age: Age,
     /// From the anchor's address operand to its own.
     distance: i64,
 }
 
 impl Member {
+    fn of(graph: &Graph, value: Value, age: Age) -> Option<Member> {
+        let (address, size) = match graph[value].kind {
+            NodeKind::Load(load) => (load.address, load.kind.bytes()),
+            NodeKind::Store(store) => (store.address, store.kind.written().len()),
+            _ => return None,
+        };
+        Some(Member { value, address, size, age, distance: 0 })
+    }
+
     fn start(&self) -> i128 {
-        i128::from(self.distance) + i128::from(self.load.address.offset)
+        i128::from(self.distance) + i128::from(self.address.offset)
     }
 
     fn end(&self) -> i128 {
-        self.start() + self.load.kind.bytes() as i128
+        self.start() + self.size as i128
     }
 }
 
-/// Loads of one run that are a constant distance apart. The first, a new one, is the anchor.
-pub struct Group(Vec<Member>);
+/// Accesses that are a constant distance apart. The first, a new one, is the anchor.
+pub struct Group {
+    members: Vec<Member>,
+    /// How many low bits of the anchor's address operand are constant, and their value.
+    alignment: (u32, u64),
+}
 
-/// The new loads, with the old loads near them.
-pub fn groups(world: World, old: Value, new: Value) -> Vec<Group> {
+/// The new loads, with the old loads of the same run near them.
+pub fn groups_of_loads(world: World, olds: &[Value], new: Value) -> Vec<Group> {
     let graph = world.graph;
-    let load_of = |value: Value| if let NodeKind::Load(load) = graph[value].kind { Some((value, load)) } else { None };
-    let new_loads: Vec<_> = cut::made_for(world, new).into_iter().filter_map(load_of).collect();
+    let load =
+        |value: Value, age| Member::of(graph, value, age).filter(|_| matches!(graph[value].kind, NodeKind::Load(_)));
+    let new_loads: Vec<_> = cut::made_for(world, new).into_iter().filter_map(|value| load(value, Age::New)).collect();
     if new_loads.is_empty() {
         return Vec::new();
     }
-    let roots = [old];
-    let old_loads = roots.into_iter().chain(cut::cone(world, &roots, |_| true)).filter_map(load_of);
-    let loads = new_loads.into_iter().map(|load| (load, Age::New)).chain(old_loads.map(|load| (load, Age::Old)));
+    let old_loads =
+        olds.iter().copied().chain(cut::cone(world, olds, |_| true)).filter_map(|value| load(value, Age::Old));
     let (mut groups, mut sums) = (Vec::<Group>::new(), Sums::default());
-    for ((value, load), age) in loads {
-        let member = Member { value, load, age, distance: 0 };
-        match groups.iter_mut().find_map(|group| Some((distance(graph, &mut sums, &group.0[0], &member)?, group))) {
-            Some((distance, group)) => group.0.push(Member { distance, ..member }),
-            None => groups.extend((age == Age::New).then(|| Group(vec![member]))),
+    for member in new_loads.into_iter().chain(old_loads) {
+        let mut in_its_run =
+            groups.iter_mut().filter(|group| graph[group.members[0].value].run == graph[member.value].run);
+        if !in_its_run.any(|group| group.admit(graph, &mut sums, member)) && member.age == Age::New {
+            groups.push(Group::around(graph, &mut sums, member));
         }
     }
     groups
 }
 
-fn distance(graph: &Graph, sums: &mut Sums, anchor: &Member, other: &Member) -> Option<i64> {
-    let memory = anchor.load.address.memory;
-    let lane = memory.address_lane();
-    let sees_the_same = other.load.address.memory == memory && graph[other.value].run == graph[anchor.value].run;
-    let [from, to] = [anchor, other].map(|member| sums.of(graph, graph[member.value].args[0], lane, 0));
-    let distance = lane.signed(to.plus(!0, &from, lane).exact().filter(|_| sees_the_same && !memory.is_shared)?);
-    (distance == 0 || memory.is_bounded && distance.unsigned_abs() < NEAR).then_some(distance)
-}
-
-/// True once each group is proved.
-pub fn places(groups: &[Group]) -> Places {
-    let place = |group: &Group, member: &Member| Place { anchor: group.0[0].value, start: member.start() as i64 };
-    groups.iter().flat_map(|group| group.0.iter().map(move |member| (member.value, place(group, member)))).collect()
-}
-
 impl Group {
+    pub fn of_stores(graph: &Graph, olds: &[Value], new: Value) -> Option<Group> {
+        let mut sums = Sums::default();
+        let mut group = Group::around(graph, &mut sums, Member::of(graph, new, Age::New)?);
+        let admit =
+            |&old: &Value| Member::of(graph, old, Age::Old).is_some_and(|old| group.admit(graph, &mut sums, old));
+        olds.iter().all(admit).then_some(group)
+    }
+
+    fn around(graph: &Graph, sums: &mut Sums, anchor: Member) -> Group {
+        let address = sums.of(graph, graph[anchor.value].args[0], anchor.address.memory.address_lane(), 0);
+        let bits = address.alignment(graph).min(NEAR.ilog2());
+        Group { members: vec![anchor], alignment: (bits, address.constant & low_bits(bits) as u64) }
+    }
+
+    /// Adds `other` if its address seems unable to wrap apart from the anchor's.
+    fn admit(&mut self, graph: &Graph, sums: &mut Sums, other: Member) -> bool {
+        let (memory, (bits, low)) = (self.memory(), self.alignment);
+        let lane = memory.address_lane();
+        let [from, to] = [self.members[0], other].map(|member| sums.of(graph, graph[member.value].args[0], lane, 0));
+        let is_near = |&distance: &i64| match memory.is_bounded {
+            true => distance.unsigned_abs() < NEAR,
+            false => low.wrapping_add_signed(distance) >> bits == 0,
+        };
+        let distance = to.plus(!0, &from, lane).exact().map(|distance| lane.signed(distance)).filter(is_near);
+        let distance = distance.filter(|_| other.address.memory == memory && !memory.is_shared);
+        self.members.extend(distance.map(|distance| Member { distance, ..other }));
+        distance.is_some()
+    }
+
+    /// True once the group is proved.
+    pub fn places(&self) -> impl Iterator<Item = (Value, Place)> {
+        self.members
+            .iter()
+            .map(|member| (member.value, Place { anchor: self.members[0].value, start: member.start() as i64 }))
+    }
+
+    /// `pointer` with the anchor's constant low bits, if it is they that rule out a wrap.
+    fn aligned(&self, terms: &Terms, pointer: Term) -> Term {
+        let (bits, low) = self.alignment;
+        if bits == 0 || self.memory().is_bounded || self.members.iter().all(|member| member.distance == 0) {
+            return pointer;
+        }
+        terms.join(terms.constant(low.into(), bits), terms.slice(pointer, bits, terms.width(pointer) - bits))
+    }
+
     pub fn prove(&self, prover: Prover, rewrite: &Rewrite) -> Result<Verdict> {
         let distances = prover.prove([], &|encoder| self.distances(encoder))?;
         Ok(distances.max(prover.prove([], &|encoder| self.traps(encoder, rewrite.is_guarded))?))
     }
 
     fn memory(&self) -> Memory {
-        self.0[0].load.address.memory
+        self.members[0].address.memory
     }
 
     fn of_age(&self, age: Age) -> impl Iterator<Item = &Member> + Clone {
-        self.0.iter().filter(move |member| member.age == age)
+        self.members.iter().filter(move |member| member.age == age)
     }
 
     fn distances(&self, encoder: &mut Encoder) -> Vec<Claim> {
         let (terms, graph, ty) = (encoder.terms, encoder.world.graph, self.memory().address_lane().scalar());
-        let anchor = encoder.value(graph[self.0[0].value].args[0], ty);
+        let anchor = encoder.value(graph[self.members[0].value].args[0], ty);
         let claim = |member: &Member| Claim {
             left: encoder.value(graph[member.value].args[0], ty),
             right: terms.apply(Primitive::Add, anchor, terms.constant(member.distance as u128, ty.bits())),
         };
-        self.0.iter().map(claim).collect()
+        let distances: Vec<_> = self.members.iter().map(claim).collect();
+        [distances, encoder.agreement(anchor, self.aligned(terms, anchor), !0)].concat()
     }
 
-    /// If the old loads succeed, so do the new, and no address has wrapped apart from the anchor's.
+    /// If the old accesses succeed, so do the new, and no address has wrapped apart from the anchor's.
     /// If the new ones succeed, so do the old ones within their reach, which the optimizer may drop.
     /// Behind a guard, all of them are taken to succeed.
     fn traps(&self, encoder: &mut Encoder, is_guarded: bool) -> Vec<Claim> {
         let (terms, lane) = (encoder.terms, self.memory().address_lane());
         // One byte more than an address, so that sums do not wrap.
         let wide = lane.bits() + 8;
-        let pointer = encoder.unknown(Unknown::Named("the new load's address operand"), 0, lane.bytes());
+        let pointer = encoder.unknown(Unknown::Named("the anchor's address operand"), 0, lane.bytes());
+        let pointer = self.aligned(terms, pointer);
         let size = encoder.unknown(Unknown::Named("the memory's size"), 0, lane.bytes() + 1);
         let plus =
             |word, number: i128| terms.apply(Primitive::Add, word, terms.constant(number as u128, terms.width(word)));
@@ -126,7 +174,7 @@ impl Group {
         let largest = low_bits(lane.bits()) + 1 - if self.memory().is_bounded { PAGE_BYTES } else { 0 };
         let size_is_possible = at_most(size, terms.constant(largest, wide));
         let and = |a, b| terms.apply(Primitive::And, a, b);
-        // The two outermost loads decide, and assuming no others lets more queries coincide.
+        // The two outermost accesses decide, and assuming no others lets more queries coincide.
         let implied_by = |age: Age, truth| {
             let lowest = self.of_age(age).min_by_key(|member| (member.distance, member.end()));
             let highest = self.of_age(age).max_by_key(|member| (member.end(), member.distance));
@@ -138,7 +186,7 @@ impl Group {
                 && self.of_age(Age::New).any(|new| new.end() >= old.end())
         };
         let all = |truths: &mut dyn Iterator<Item = _>| truths.fold(terms.constant(1, 1), and);
-        let mut members = self.0.clone();
+        let mut members = self.members.clone();
         members.sort_by_key(|member| (member.distance, member.end()));
         let aged = |age| members.iter().filter(move |member| member.age == age);
         if is_guarded {

@@ -43,14 +43,13 @@ pub fn made_for(world: World, new: Value) -> Vec<Value> {
         .collect()
 }
 
-/// Opens `old`, the nodes made for `new`, and the moves between `old` and what those read.
-pub fn first(world: World, old: Value, new: Value) -> FxHashSet<Value> {
+/// Opens `olds`, the nodes made for `new`, and the moves between `olds` and what those read.
+pub fn first(world: World, olds: &[Value], new: Value) -> FxHashSet<Value> {
     let made = made_for(world, new);
     let read: FxHashSet<_> = cone(world, &made, |_| false).chain([new]).collect();
     let is_eager = |value: Value| is_move(&world.graph[value].kind) && !read.contains(&value);
-    let roots = [old];
-    let moves = cone(world, &roots, is_eager).filter(|&value| is_eager(value)).take(MOST_EAGER_NODES);
-    moves.chain(made).chain(roots).collect()
+    let moves = cone(world, olds, is_eager).filter(|&value| is_eager(value)).take(MOST_EAGER_NODES);
+    moves.chain(made).chain(olds.iter().copied()).collect()
 }
 
 /// The leaves to open next, given those on each side of a claim that failed.

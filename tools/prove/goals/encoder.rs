@@ -54,7 +54,7 @@ impl World<'_> {
         let args = match node.kind {
             NodeKind::Op(_) => &node.args[..],
             NodeKind::Diamond => node.ty.map(|_| &node.args[..])?,
-            NodeKind::Load(_) => &node.args[1..],
+            NodeKind::Load(_) | NodeKind::Store(_) => &node.args[1..],
             NodeKind::LoopPhi => self.induction(value).map(|_| &node.args[..1])?,
             _ => return None,
         };

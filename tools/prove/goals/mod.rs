@@ -6,3 +6,4 @@ pub mod encoder;
 mod facts;
 pub mod prover;
 pub mod rewrite;
+mod stores;
