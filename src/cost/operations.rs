@@ -77,7 +77,7 @@ fn weight_of_units(op: Op) -> Cost {
         // On x64 two of the three instructions multiply.
         Op::ExtMul(Lane::I32, ..) => Cost::new(by_cpu(1, 0), 0).shared_by(2),
         // JavaScriptCore builds a constant for it each time, through an integer register.
-        Op::AddPairs(Lane::I16, _) => Cost::new([0, 0, 2, 0, 0, 0, 0, 0], 0),
+        Op::AddPairs(Lane::I16, _) => Cost::new([0, 0, 4, 0, 0, 0, 0, 0], 0),
         _ => Cost::default(),
     }
 }

@@ -7,10 +7,10 @@ use crate::cost::{Cost, Frequency, operations::node_cost};
 use crate::emit::schedule;
 use crate::ir::code::Kind;
 use crate::ir::wiring::Function;
-use crate::ir::{Code, Graph, Int, Local, Op, Shape, Value};
+use crate::ir::{Code, Graph, Instr, Int, Local, Op, Shape, Store, StoreKind, Value};
 use crate::load::lift;
 use crate::report::Skip;
-use crate::rewrite::loops::{CountedLoop, Size, Unrolled, Widened, guard_instructions, splice};
+use crate::rewrite::loops::{CountedLoop, Plan, Size, Unrolled, Widened, guard_instructions, splice};
 use crate::rewrite::rules::WIDEN_LOOP;
 use crate::rewrite::{Settings, rewrite};
 
@@ -83,8 +83,8 @@ struct Draft {
 }
 
 impl Draft {
-    fn of(original: &Code, counted: &CountedLoop, times: usize, settings: &Settings) -> Option<Draft> {
-        let unrolled = Unrolled::of(original, counted, times)?;
+    fn of(original: &Code, counted: &CountedLoop, plan: Plan, settings: &Settings) -> Option<Draft> {
+        let unrolled = Unrolled::of(original, counted, plan)?;
         let mut copy = lift(&unrolled.code).ok()?;
         let guarded = unrolled.guarantees(counted, &copy);
         rewrite(&mut copy, &Settings { guarded: Some(&guarded), ..*settings }).ok()?;
@@ -104,7 +104,13 @@ fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) ->
         let (new, old) = (cost(&draft.pass), cost(&trip).repeated(draft.unrolled.trips as i32));
         profile.time(&new) * WORTHWHILE.1 <= profile.time(&old) * WORTHWHILE.0
     };
-    let mut draft = Draft::of(code, &counted, 1, settings)?;
+    let stores_scalar = |instr: &Instr| matches!(instr.kind, Kind::Store(Store { kind: StoreKind::Scalar(..), .. }));
+    let ways = if code.instrs[counted.body.clone()].iter().any(stores_scalar) { &[true, false][..] } else { &[true] };
+    let drafts = ways
+        .iter()
+        .map(|&joins_scalars| Plan { times: 1, joins_scalars })
+        .filter_map(|plan| Some((plan, Draft::of(code, &counted, plan, settings)?)));
+    let (plan, mut draft) = drafts.min_by_key(|(_, draft)| profile.time(&draft.pass.whole))?;
     let saves_work = pays(&draft, |pass| pass.work);
     // An inner loop often makes few trips, and then a guard costs more than unrolling saves.
     if !saves_work && layout.loop_at(counted.begin).is_some() {
@@ -113,11 +119,11 @@ fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) ->
     let times =
         (profile.time(&Cost::INSTRUCTION.repeated(LONG_PASS)) / profile.time(&draft.pass.whole)).min(MOST_REPEATS);
     if times > 1 {
-        draft = Draft::of(code, &counted, times as usize, settings)?;
+        draft = Draft::of(code, &counted, Plan { times: times as usize, ..plan }, settings)?;
     }
     let trips = draft.unrolled.trips as i32;
     let saving = trip.whole.repeated(trips) - draft.pass.whole;
-    if !pays(&draft, |pass| pass.whole) || !profile.never_loses(&-saving) {
+    if trips == 1 && !saves_work || !pays(&draft, |pass| pass.whole) || !profile.never_loses(&-saving) {
         return None;
     }
     let guard = Cost::INSTRUCTION.repeated(guard_instructions(&counted) as i32);

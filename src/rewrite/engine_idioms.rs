@@ -2,7 +2,11 @@
 
 use super::context::{Cx, Expr};
 use crate::analysis::totals::ladder_step;
-use crate::ir::{Float, Int, Lane, Op, Sign};
+use crate::ir::code::Kind;
+use crate::ir::{Float, Instr, Int, Lane, Op, Sign};
+
+const PRODUCT: Op = Op::int(Int::Mul, Lane::I16);
+const SUM: Op = Op::int(Int::AddSat(Sign::Signed), Lane::I16);
 
 /// A step of a sum must stay one shuffle of its input, for V8 to see the ladder on arm64.
 pub fn is_step_of_sum(cx: &Cx) -> bool {
@@ -23,9 +27,12 @@ pub fn is_in_byte_dot_product(cx: &Cx) -> bool {
     let picks_bytes = |value| matches!(cx.graph[value].op(), Some(Op::Const(..) | Op::AND | Op::Shift(..)));
     let reader = |&value: &_| cx.demand.first_reader(cx.graph, value);
     let product = std::iter::successors(Some(cx.root), reader).take(3).find(|&value| !picks_bytes(value));
-    let sum = product
-        .filter(|&product| product != cx.root && cx.is(product, Op::int(Int::Mul, Lane::I16)).is_some())
-        .as_ref()
-        .and_then(reader);
-    sum.is_some_and(|sum| cx.is(sum, Op::int(Int::AddSat(Sign::Signed), Lane::I16)).is_some())
+    let sum =
+        product.filter(|&product| product != cx.root && cx.is(product, PRODUCT).is_some()).as_ref().and_then(reader);
+    sum.is_some_and(|sum| cx.is(sum, SUM).is_some())
+}
+
+/// Whether a loop may have that idiom. Its mask must have one use, so the loop must not be unrolled.
+pub fn may_have_byte_dot_product(instrs: &[Instr]) -> bool {
+    [Op::AND, PRODUCT, SUM].iter().all(|&op| instrs.iter().any(|instr| instr.kind == Kind::Op(op)))
 }

@@ -13,6 +13,8 @@ use crate::ir::locals::Definition;
 use crate::ir::wiring::Function;
 use crate::ir::{Code, Lane, Local, Op, Relation, Shape, Sign, Site, Value};
 
+use crate::rewrite::engine_idioms::may_have_byte_dot_product;
+
 const LONGEST_BODY: usize = 3000;
 /// In a body this short, the counters and the branch are much of the work.
 const SHORT_BODY: usize = 64;
@@ -143,7 +145,7 @@ impl CountedLoop {
             .filter_map(|site| code.kind(site).arity())
             .map(|arity| i64::from(arity.outputs) - i64::from(arity.inputs))
             .sum();
-        if height != 1 || sites().any(may_trap) {
+        if height != 1 || sites().any(may_trap) || may_have_byte_dot_product(&code.instrs[body.clone()]) {
             return None;
         }
         let mut inside = Inside { function, begin, sums };

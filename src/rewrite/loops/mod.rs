@@ -23,4 +23,4 @@ mod unroll;
 pub use bounds::Size;
 pub use counted::{CountedLoop, promising_instructions};
 pub use guard::{Widened, guard_instructions, has_guard, splice};
-pub use unroll::Unrolled;
+pub use unroll::{Plan, Unrolled};

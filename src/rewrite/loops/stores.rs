@@ -33,10 +33,12 @@ pub fn join(builder: &mut Builder, stores: &[Delayed], pointer: Local, address: 
             sources
         };
         let is_full = |size: i64| bytes.range(offset..offset + size).count() as i64 == size;
-        let size = [16, 8, 4, 2]
-            .into_iter()
-            .find(|&size| is_full(size) || size == 16 && sources_within(size).len() >= FEWEST_TO_BLEND)
-            .unwrap_or(1);
+        let full = [16, 8, 4, 2].into_iter().find(|&size| is_full(size)).unwrap_or(1);
+        let has_gaps = bytes
+            .range(offset + full..offset + 16)
+            .next()
+            .is_some_and(|_| !is_full(bytes.range(offset..offset + 16).count() as i64));
+        let size = if has_gaps && sources_within(16).len() >= FEWEST_TO_BLEND { 16 } else { full };
         let sources = sources_within(size);
         if sources == [first] && first.offset == offset && first.kind.written().len() as i64 == size {
             joined.push(first);
@@ -63,6 +65,11 @@ pub fn join(builder: &mut Builder, stores: &[Delayed], pointer: Local, address: 
         bytes = bytes.split_off(&(offset + size));
     }
     joined
+}
+
+/// Whether `join` may be a loss for these: a scalar is cheaper to store than to put in a lane.
+pub fn has_scalars(stores: &[Delayed]) -> bool {
+    stores.iter().any(|store| matches!(store.kind, StoreKind::Scalar(..)))
 }
 
 pub fn make(builder: &mut Builder, store: Delayed, pointer: Local, address: Address) {

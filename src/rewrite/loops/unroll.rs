@@ -19,6 +19,14 @@ const LONGEST_COPY: usize = 6000;
 const MOST_TRIPS: usize = 16;
 const READER: Kind = Kind::Opaque(Opaque::Effect, Arity::new(1, 0));
 
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// How many vectors of each stream to fill, if that many trips can go at once.
+    pub times: usize,
+    /// Whether stores of scalars are joined too.
+    pub joins_scalars: bool,
+}
+
 /// One loop, and then a reader of each local that matters after it.
 pub struct Unrolled {
     pub code: Code,
@@ -33,8 +41,7 @@ pub struct Unrolled {
 }
 
 impl Unrolled {
-    /// As many trips as fill each stream's vectors, `times` over; or fewer if those do not work.
-    pub fn of(original: &Code, counted: &CountedLoop, times: usize) -> Option<Unrolled> {
+    pub fn of(original: &Code, counted: &CountedLoop, Plan { times, joins_scalars }: Plan) -> Option<Unrolled> {
         let filling = (times * counted.streams.iter().map(Stream::trips_to_fill).max()?).min(MOST_TRIPS);
         let is_possible = |&trips: &usize| {
             trips * counted.body.len() <= LONGEST_COPY
@@ -56,7 +63,7 @@ impl Unrolled {
             }
         }
         copier.builder.begin(BlockKind::Loop);
-        let streams = copier.trips(counted, trips);
+        let streams = copier.trips(counted, trips, joins_scalars);
         copier.builder.get(remaining).add(Lane::I32, -1).push(Kind::Tee(remaining)).branch_if(0).push(Kind::End);
         // A pointer may be a local of the function, so it moves on even if its loads go.
         for (pointer, _) in &streams {
@@ -108,7 +115,7 @@ impl Copier<'_> {
     }
 
     /// Writes the trips, their stores, and the steps of the pointers.
-    fn trips(&mut self, counted: &CountedLoop, trips: usize) -> Vec<(Local, Range<i64>)> {
+    fn trips(&mut self, counted: &CountedLoop, trips: usize, joins_scalars: bool) -> Vec<(Local, Range<i64>)> {
         let pointers: Vec<_> = counted.streams.iter().map(|_| self.builder.code.add_local(Ty::I32)).collect();
         let mut places = FxHashMap::default();
         for (index, stream) in counted.streams.iter().enumerate() {
@@ -141,7 +148,10 @@ impl Copier<'_> {
         let joined: Vec<_> = delayed
             .iter()
             .zip(&pointers)
-            .map(|(stores, &pointer)| stores::join(&mut self.builder, stores, pointer, address))
+            .map(|(stores, &pointer)| match joins_scalars || !stores::has_scalars(stores) {
+                true => stores::join(&mut self.builder, stores, pointer, address),
+                false => stores.clone(),
+            })
             .collect();
         let finish = |((stream, pointer), joined): ((&Stream, Local), Vec<Delayed>)| {
             joined.iter().for_each(|&store| stores::make(&mut self.builder, store, pointer, address));

@@ -6,7 +6,7 @@ use super::symbol::{Catalogue, Problem, Symbol, Symbols};
 use super::{Plan, Prices};
 use crate::analysis::moves::{self, Move, Source};
 use crate::cost::shuffles::Operands;
-use crate::cost::{Cost, Score, masks, operations};
+use crate::cost::{Score, masks, operations};
 use crate::ir::{Half, Lane, Mask, NodeKind, Op, Relation, Shape, Shift, Sign, Ty, set_bits};
 
 /// An operand of a step.
@@ -154,8 +154,6 @@ impl Step {
             (Op::Shuffle(mask), [Slot::Zero, _]) => operations::shuffle_cost(mask, Operands::FirstZero),
             (Op::Shuffle(mask), [_, Slot::Zero]) => operations::shuffle_cost(mask, Operands::SecondZero),
             (Op::Shuffle(mask), [a, b]) if a == b => operations::shuffle_cost(mask, Operands::Same),
-            // Fewer units shuffle than shift, which the counts do not show.
-            (Op::Shift(..), _) => operations::op_cost(op) - Cost::CONSTANT_OPERAND,
             _ => operations::op_cost(op),
         };
         let score = prices.of(cost) + if slots.contains(&Slot::Zero) { prices.constant(0) } else { 0 };
