@@ -35,7 +35,7 @@ pub fn attempt(
         skipped: &options.skip,
         observer,
         guarded: None,
-        strict_loops: &[],
+        protected: None,
         is_first_round: true,
     };
     let tracks_offsets = offsets::are_held(module, options);

@@ -1,7 +1,7 @@
 ;; Identities, and operations that x64 lacks where the facts allow a cheap one.
 ;; fires: fold-constant, drop-operation, combine-constants, combine-shifts, shorten-recurrence, multiply-by-shifting
 ;; fires: narrow-product, split-product, logical-shift, byte-shift, signed-pairs, signed-conversion
-;; fires: signed-truncation, truncation-by-bias, pseudo-extreme, repack
+;; fires: signed-truncation, truncation-by-bias, pseudo-extreme, repack, cancel
 (module
   (func (export "constants") (result v128)
     (i32x4.mul (v128.const i32x4 1 2 3 4) (v128.const i32x4 5 5 5 5)))
@@ -96,6 +96,24 @@
 
   (func (export "rotate_64_by_32") (param $v v128) (result v128)
     (v128.or (i64x2.shl (local.get $v) (i32.const 32)) (i64x2.shr_u (local.get $v) (i32.const 32))))
+
+  (func (export "added_and_subtracted") (param $v v128) (param $w v128) (result v128)
+    (i16x8.sub (i16x8.add (local.get $w) (local.get $v)) (local.get $w)))
+
+  (func (export "excess") (param $v v128) (param $w v128) (result v128)
+    (i8x16.sub (i8x16.max_u (local.get $v) (local.get $w)) (local.get $w)))
+
+  (func (export "negation_added") (param $v v128) (param $w v128) (result v128)
+    (i32x4.add (i32x4.neg (local.get $v)) (local.get $w)))
+
+  (func (export "near_subtracted_in_other_lanes") (param $v v128) (param $w v128) (result v128)
+    (i8x16.sub (i16x8.add (local.get $w) (local.get $v)) (local.get $w)))
+
+  (func (export "near_signed_excess") (param $v v128) (param $w v128) (result v128)
+    (i8x16.sub (i8x16.max_s (local.get $v) (local.get $w)) (local.get $w)))
+
+  (func (export "near_float_minus_itself") (param $v v128) (result v128)
+    (f32x4.eq (f32x4.sub (local.get $v) (local.get $v)) (v128.const i64x2 0 0)))
 
   (func (export "near_rotate_by_bits") (param $v v128) (result v128)
     (v128.or (i32x4.shl (local.get $v) (i32.const 7)) (i32x4.shr_u (local.get $v) (i32.const 25))))

@@ -1,6 +1,6 @@
 ;; Selects that something simpler does, and selects over partly filled vectors.
 ;; fires: simplify-logic, select-to-extreme, select-to-abs, mask-the-difference, select-after-branches
-;; fires: gather-into-zero
+;; fires: gather-into-zero, logic-to-abs
 (module
   (memory 1 1)
 
@@ -125,6 +125,20 @@
       (i32.and (i32x4.bitmask (local.get $m)) (i32.const 8))
       (then (local.set $a (v128.load32_lane 3 (i32.add (local.get $p) (i32.const 12)) (local.get $a)))))
     (v128.bitselect (local.get $a) (local.get $x) (local.get $m)))
+
+  (func (export "abs_by_sign") (param $v v128) (result v128) (local $m v128)
+    (local.set $m (i32x4.shr_s (local.get $v) (i32.const 31)))
+    (i32x4.sub (v128.xor (local.get $v) (local.get $m)) (local.get $m)))
+
+  (func (export "abs_by_maximum") (param $v v128) (result v128)
+    (i16x8.max_s (i16x8.neg (local.get $v)) (local.get $v)))
+
+  (func (export "near_abs_by_short_shift") (param $v v128) (result v128) (local $m v128)
+    (local.set $m (i32x4.shr_s (local.get $v) (i32.const 30)))
+    (i32x4.sub (v128.xor (local.get $v) (local.get $m)) (local.get $m)))
+
+  (func (export "near_abs_by_unsigned_maximum") (param $v v128) (result v128)
+    (i16x8.max_u (i16x8.neg (local.get $v)) (local.get $v)))
 
   (func (export "near_branches_on_other_lanes") (param $p i32) (param $v v128) (param $w v128) (result v128)
     (local $a v128) (local $m v128)

@@ -7,5 +7,5 @@ mod sequences;
 pub mod shuffles;
 mod target;
 
-pub use profile::{Cost, Frequency, Profile, Score, Tolerance, placed_cost};
+pub use profile::{Cost, Frequency, Profile, Protected, Score, placed_cost};
 pub use target::{Counts, Cpu, Engine, Target, Targets};

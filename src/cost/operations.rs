@@ -54,7 +54,11 @@ fn own_cost(graph: &Graph, value: Value) -> Cost {
 }
 
 pub fn shuffle_cost(mask: Mask, operands: Operands) -> Cost {
-    Cost::new(shuffles::counts(mask, operands), size(Op::Shuffle(mask)))
+    let mut counts = shuffles::counts(mask, operands);
+    // With AVX-512, Wasmtime does any shuffle of two inputs in one instruction, and that must not lose much.
+    let wasmtime = &mut counts[Target { engine: Engine::Wasmtime, cpu: Cpu::X64 }.index()];
+    *wasmtime = (*wasmtime).min(2);
+    Cost::new(counts, size(Op::Shuffle(mask)))
 }
 
 pub fn swizzle_cost(indices: Option<u128>) -> Cost {

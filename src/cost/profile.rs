@@ -18,15 +18,18 @@ const TOLERATED_LOSS: i32 = 2 * INSTRUCTION;
 /// All rewrites together may add this share to a loop's instructions on one target. That stays
 /// within 5% of its time, since few loops are bound by their number of instructions alone.
 const LOOP_LOSS_DIVISOR: i32 = 8;
+const PROTECTED_WEIGHT: i32 = 24;
 /// How many bytes of code weigh as much as one instruction outside any loop.
 const BYTES_PER_INSTRUCTION: i64 = 12;
 
-/// What one rewrite may cost a target, for a gain on the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tolerance {
-    Small,
-    /// No whole instruction.
-    None,
+/// The targets on which a loop must not lose, since small losses there have added up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Protected([bool; Target::COUNT]);
+
+impl Protected {
+    pub fn with(self, other: Protected) -> Protected {
+        Protected(std::array::from_fn(|target| self.0[target] || other.0[target]))
+    }
 }
 
 /// A cost over all chosen targets. Lower is better.
@@ -155,22 +158,34 @@ impl Profile {
     }
 
     /// Whether a change by `delta` is a gain overall, with no more than a small loss anywhere.
-    pub fn accepts(&self, delta: &Cost, frequency: Frequency, tolerance: Tolerance) -> bool {
-        let limit = if tolerance == Tolerance::Small { TOLERATED_LOSS * frequency.0 } else { frequency.0 };
-        self.score(delta) < 0 && self.time(delta) <= 0 && self.loses_at_most(delta, limit)
+    pub fn accepts(&self, delta: &Cost, frequency: Frequency, protected: Protected) -> bool {
+        // A protected target may still pay for a constant operand.
+        let limit = |target: usize| frequency.0 * if protected.0[target] { 1 } else { TOLERATED_LOSS };
+        self.score(delta) < 0 && self.time(delta) <= 0 && self.losers(delta, limit) == Protected::default()
     }
 
-    /// Whether a loop that costs `after` has lost too much on some target through a change by `delta`.
-    pub fn slows_loop(&self, delta: &Cost, after: &Cost) -> bool {
-        !self.never_loses(&(delta.repeated(LOOP_LOSS_DIVISOR + 1) - *after))
+    /// The targets on which a loop that costs `after` has lost too much through a change by `delta`.
+    pub fn slowed(&self, delta: &Cost, after: &Cost) -> Protected {
+        let mut slowed = self.losers(&(delta.repeated(LOOP_LOSS_DIVISOR + 1) - *after), |_| 0);
+        // A table that was only read from source is too rough to hold the others back.
+        Target::all().for_each(|target| slowed.0[target.index()] &= target.is_measured());
+        slowed
+    }
+
+    /// The profile by which to search for sequences that `protected` targets can accept.
+    pub fn favouring(self, protected: Protected) -> Profile {
+        let favour = |target: usize| {
+            if protected.0[target] && self.weights[target] > 0 { PROTECTED_WEIGHT } else { self.weights[target] }
+        };
+        Profile { weights: std::array::from_fn(favour) }
     }
 
     /// Whether a change by `delta` slows no chosen target down.
     pub fn never_loses(&self, delta: &Cost) -> bool {
-        self.loses_at_most(delta, 0)
+        self.losers(delta, |_| 0) == Protected::default()
     }
 
-    fn loses_at_most(&self, delta: &Cost, limit: i32) -> bool {
-        self.weights.iter().zip(delta.time).all(|(&weight, time)| weight == 0 || time <= limit)
+    fn losers(&self, delta: &Cost, limit: impl Fn(usize) -> i32) -> Protected {
+        Protected(std::array::from_fn(|target| self.weights[target] > 0 && delta.time[target] > limit(target)))
     }
 }

@@ -58,6 +58,11 @@ impl Target {
         Cpu::ALL.into_iter().flat_map(|cpu| Engine::ALL.map(|engine| Target { engine, cpu }))
     }
 
+    /// Whether its costs are checked against the engine itself.
+    pub fn is_measured(self) -> bool {
+        self.cpu == Cpu::X64 || matches!(self.engine, Engine::V8 | Engine::Wasmtime)
+    }
+
     pub const fn index(self) -> usize {
         self.cpu as usize * Engine::ALL.len() + self.engine as usize
     }

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 
 use super::Job;
-use crate::cost::{Cost, Frequency, Profile, placed_cost};
+use super::losses::rewrite_within_limits;
+use crate::cost::{Cost, placed_cost};
 use crate::emit::{self, EncodedBody, Scheduled};
-use crate::ir::layout::ConstructId;
+
 use crate::ir::wiring::Function;
 use crate::ir::{Code, Local};
 use crate::load::{Body, lift};
 use crate::report::{FunctionIndex, FunctionReport, Skip};
-use crate::rewrite::{Freedom, Settings, Tally, rewrite};
+use crate::rewrite::{Freedom, Settings};
 
 const MOST_ROUNDS: usize = 8;
 /// What engines accept.
@@ -32,36 +33,6 @@ pub struct Improved {
     /// The locals that may not hold the values that they did in the input.
     pub changed_locals: BTreeSet<Local>,
     pub report: FunctionReport,
-}
-
-/// Lifts and rewrites. Where that slows a loop on some target, it starts over and is strict there.
-fn rewrite_within_limits<'a>(code: &'a Code, settings: &Settings) -> Result<(Function<'a>, Tally), Skip> {
-    let attempt = |strict_loops: &[ConstructId], observer| {
-        let mut function = lift(code)?;
-        rewrite(&mut function, &Settings { strict_loops, observer, ..*settings }).map(|tally| (function, tally))
-    };
-    let (function, tally) = attempt(&[], None)?;
-    let slowed = slowed_loops(&function, &tally, &settings.profile);
-    if slowed.is_empty() && settings.observer.is_none() {
-        Ok((function, tally))
-    } else {
-        attempt(&slowed, settings.observer)
-    }
-}
-
-fn slowed_loops(Function { graph, layout, .. }: &Function, tally: &Tally, profile: &Profile) -> Vec<ConstructId> {
-    let losing = tally.loops.iter().filter(|(_, delta)| !profile.never_loses(delta));
-    let mut costs: BTreeMap<_, _> =
-        losing.map(|(&id, _)| (id, Frequency::at(layout, layout.construct(id).end).of(Cost::TRIP))).collect();
-    if costs.is_empty() {
-        return Vec::new();
-    }
-    for value in graph.values().filter(|&value| graph[value].uses > 0) {
-        if let Some(cost) = layout.scope_at(graph[value].site).innermost_loop.and_then(|id| costs.get_mut(&id)) {
-            *cost += placed_cost(graph, layout, value);
-        }
-    }
-    costs.into_iter().filter(|(id, after)| profile.slows_loop(&tally.loops[id], after)).map(|(id, _)| id).collect()
 }
 
 impl Rewritten {

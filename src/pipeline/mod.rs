@@ -2,6 +2,7 @@
 
 mod allowance;
 mod function;
+mod losses;
 mod widening;
 
 use std::cmp::Reverse;

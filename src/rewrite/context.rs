@@ -15,7 +15,7 @@ use crate::analysis::origins::Origins;
 use crate::analysis::totals::Totals;
 use crate::analysis::transfer::result_facts;
 use crate::analysis::{Byte, ByteMap, Facts, Known, Range};
-use crate::cost::{Frequency, Score, Tolerance};
+use crate::cost::{Frequency, Protected, Score};
 use crate::ir::concrete::{evaluate, float_value};
 use crate::ir::layout::{Block, Layout, Role};
 use crate::ir::{Conversion, Graph, Int, Lane, Node, NodeKind, Op, Shift, Sign, Site, Ty, Value};
@@ -169,12 +169,17 @@ impl Cx<'_> {
         self.graph[self.root].site
     }
 
+    fn protected(&self) -> Protected {
+        let innermost = self.layout.scope_at(self.site()).innermost_loop;
+        innermost.and_then(|id| self.settings.protected?.get(&id).copied()).unwrap_or_default()
+    }
+
     pub fn prices(&self) -> Prices {
         let in_loop = self.layout.loop_at(self.site()).is_some();
         let frequency = if in_loop { Frequency::LOOPED } else { Frequency::ONCE };
         let is_hoisted = self.placement.before_loops(self.layout, self.site(), Site(0)).is_some();
         Prices {
-            profile: self.settings.profile,
+            profile: self.settings.profile.favouring(self.protected()),
             frequency,
             constant_frequency: if is_hoisted { Frequency::ONCE } else { frequency },
         }
@@ -287,10 +292,10 @@ impl Cx<'_> {
     /// The change in score if `candidate` replaced the root, unless that is impossible or a loss.
     pub fn weigh(&mut self, candidate: Value) -> Option<Score> {
         let delta = self.ledger.trial(self.graph, self.layout, self.settings, &mut self.sums, self.root, candidate)?;
-        let is_strict =
-            self.layout.scope_at(self.site()).innermost_loop.is_some_and(|id| self.settings.strict_loops.contains(&id));
-        let (profile, tolerance) = (&self.settings.profile, if is_strict { Tolerance::None } else { Tolerance::Small });
-        profile.accepts(&delta, Frequency::at(self.layout, self.site()), tolerance).then(|| profile.score(&delta))
+        let profile = &self.settings.profile;
+        profile
+            .accepts(&delta, Frequency::at(self.layout, self.site()), self.protected())
+            .then(|| profile.score(&delta))
     }
 
     /// The best of several replacements for the root.

@@ -31,7 +31,7 @@ use std::collections::BTreeMap;
 
 pub use sweep::rewrite;
 
-use crate::cost::{Cost, Profile};
+use crate::cost::{Cost, Profile, Protected};
 use crate::ir::layout::ConstructId;
 use crate::ir::{Lane, Value};
 use crate::report::{FunctionIndex, Pass};
@@ -55,8 +55,7 @@ pub struct Settings<'a> {
     pub guarded: Option<&'a Guarded>,
     /// Idioms are looked for before anything is lowered. Code that has been through that need not be.
     pub is_first_round: bool,
-    /// The loops in which no target may lose, since small losses would add up.
-    pub strict_loops: &'a [ConstructId],
+    pub protected: Option<&'a BTreeMap<ConstructId, Protected>>,
 }
 
 /// What is known in the copy of a loop that runs behind a guard. There, no load can trap.

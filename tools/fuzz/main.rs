@@ -30,9 +30,6 @@ use campaign::{Sample, Source, Tally};
 use differential::Seed;
 use trial::{Fault, FaultKind};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Optimizes random modules, and checks that they behave as before.
 #[derive(Parser)]
 #[command(name = "cargo stress")]

@@ -12,8 +12,8 @@ mod recipe;
 
 use super::context::Cx;
 use super::gather::sources;
-use crate::analysis::ByteMap;
-use crate::ir::{Int, Lane, Op, Value};
+
+use crate::ir::{Int, Op, Value};
 use lanes::result_lane;
 use packer::{Packer, Policy, bitwise};
 
@@ -49,33 +49,13 @@ fn repack(cx: &mut Cx, makers: Makers) -> Option<Value> {
         _ => Some(Makers::Vectors),
     };
     sources(&goal).into_iter().filter_map(made_by).max().filter(|&found| found == makers)?;
-    if makers == Makers::Vectors && cx.settings.guarded.is_none() && !is_promising(cx, &goal) {
+    if makers != Makers::Scalars && cx.settings.guarded.is_none() && !outlook::is_promising(cx, &goal) {
         return None;
     }
     let demanded = cx.demanded;
     by_each_policy(cx, |packer| {
         let regrouped = packer.regrouped(&goal);
         packer.has_regrouped.then(|| packer.finish(&regrouped, demanded))?
-    })
-}
-
-/// Whether `goal` joins half-empty vectors, or takes the low bytes of lanes that could be narrower.
-fn is_promising(cx: &Cx, goal: &ByteMap) -> bool {
-    let sources = sources(goal);
-    sources.iter().take(2).any(|&node| {
-        let wanted = goal
-            .iter()
-            .filter_map(|byte| byte.place())
-            .filter(|place| place.0 == node)
-            .fold(0u16, |set, place| set | 1 << place.1);
-        let Some(lane) = result_lane(cx, node).or(bitwise(cx, node).map(|_| Lane::I32)) else { return false };
-        let lanes = (0..lane.count()).map(|index| wanted >> (index * lane.bytes()) & ((1 << lane.bytes()) - 1));
-        let (used, needed) = (
-            lanes.clone().filter(|&bytes| bytes != 0).count(),
-            lanes.fold(1, |all, bytes| all | bytes).ilog2() as usize + 1,
-        );
-        sources.len() > 1 && 2 * used <= lane.count()
-            || 2 * needed <= lane.bytes() && outlook::may_pay(cx, node, needed)
     })
 }
 
