@@ -1,5 +1,5 @@
 ;; Only a ladder of an associative operation may take its steps in another order.
-;; fires: recompose
+;; fires: ladder
 (module
   (func (export "integer_sum") (param $v v128) (result i32)
     (local.set $v (i16x8.add (local.get $v)

@@ -1,5 +1,5 @@
 ;; A mask has a width, each test of it reads other bits, and shift counts wrap.
-;; fires: skip-mask-conversion
+;; fires: drop-operation
 (module
   (func (export "mask_of_its_own_width") (param $v v128) (param $w v128) (result v128)
     (i32x4.shr_s (i32x4.shl (i32x4.lt_s (local.get $v) (local.get $w)) (i32.const 31)) (i32.const 31)))

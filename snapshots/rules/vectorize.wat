@@ -144,6 +144,16 @@
     (i32x4.replace_lane 2 (i32.shl (i32.const 1) (i32x4.extract_lane 2 (local.get $v))))
     (i32x4.replace_lane 3 (i32.shl (i32.const 1) (i32x4.extract_lane 3 (local.get $v)))))
 
+  (func (export "two_shifts_by_each_lane") (param $v v128) (result v128 v128) (local $a i32) (local $b i32) (local $c i32) (local $d i32)
+    (i32x4.splat (i32.shl (i32.const 1) (local.tee $a (i32x4.extract_lane 0 (local.get $v)))))
+    (i32x4.replace_lane 1 (i32.shl (i32.const 1) (local.tee $b (i32x4.extract_lane 1 (local.get $v)))))
+    (i32x4.replace_lane 2 (i32.shl (i32.const 1) (local.tee $c (i32x4.extract_lane 2 (local.get $v)))))
+    (i32x4.replace_lane 3 (i32.shl (i32.const 1) (local.tee $d (i32x4.extract_lane 3 (local.get $v)))))
+    (i32x4.splat (i32.shl (i32.const 2) (local.get $a)))
+    (i32x4.replace_lane 1 (i32.shl (i32.const 2) (local.get $b)))
+    (i32x4.replace_lane 2 (i32.shl (i32.const 2) (local.get $c)))
+    (i32x4.replace_lane 3 (i32.shl (i32.const 2) (local.get $d))))
+
   (func (export "popcount") (param $v v128) (result v128)
     (i32x4.splat (i32.popcnt (i32x4.extract_lane 0 (local.get $v))))
     (i32x4.replace_lane 1 (i32.popcnt (i32x4.extract_lane 1 (local.get $v))))

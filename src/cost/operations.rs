@@ -26,9 +26,14 @@ const OPERAND_BYTES: usize = 2;
 
 pub fn node_cost(graph: &Graph, value: Value) -> Cost {
     let node = &graph[value];
-    let is_held = |arg: &&Value| graph[**arg].is_vector() && graph.constant(**arg).is_some_and(|bits| bits != 0);
-    let held = if node.op().is_some() { node.args.iter().filter(is_held).count() } else { 0 };
+    let held =
+        if node.op().is_some() { node.args.iter().filter(|&&arg| holds_register(graph, arg)).count() } else { 0 };
     own_cost(graph, value) + Cost::CONSTANT_OPERAND.repeated(held as i32)
+}
+
+/// Whether `value` is a constant that an operation pays to read.
+pub fn holds_register(graph: &Graph, value: Value) -> bool {
+    graph[value].is_vector() && graph.constant(value).is_some_and(|bits| bits != 0)
 }
 
 fn own_cost(graph: &Graph, value: Value) -> Cost {

@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 use super::Settings;
 use super::accesses::Access;
 use crate::analysis::affine::Sums;
-use crate::cost::{Cost, placed_cost};
+use crate::cost::operations::holds_register;
+use crate::cost::{Cost, Frequency, placed_cost};
 use crate::ir::graph::Home;
 use crate::ir::layout::{Layout, Role};
 use crate::ir::{Graph, NodeKind, Value, table};
@@ -58,7 +59,11 @@ impl Ledger {
             return None;
         }
         let is_store = matches!(graph[old].kind, NodeKind::Store(_));
-        let gained = self.acquire(graph, layout, settings, sums, old, new)?;
+        let mut gained = self.acquire(graph, layout, settings, sums, old, new)?;
+        // Otherwise a rewrite of the one reader could gain by undoing this one.
+        if graph[old].readers() == 1 && holds_register(graph, new) && !holds_register(graph, old) {
+            gained += Frequency::at(layout, graph[old].site).of(Cost::CONSTANT_OPERAND);
+        }
         let (readers, stays_pinned) = (graph[old].readers(), graph[new].pinned || is_store);
         self.set(graph, new, graph[new].uses + readers + u32::from(is_store) - 1, stays_pinned);
         if graph[old].pinned && !is_store && !self.is_covered(graph, sums, old) {

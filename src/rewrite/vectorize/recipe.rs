@@ -129,7 +129,10 @@ fn plain(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<View>
                 let count = parts[1].number(Sign::Unsigned)?;
                 view(Recipe::ShiftEach(Shift::Right(sign))).filter(|_| fit(1, read) && count < lane.bits().into())
             }
-            (Some(count), Shift::Left) if operation.is_scalar && lane <= own && cx.is_private(count) => {
+            // A count with as many readers as there are lanes is taken to be one for them all.
+            (Some(count), Shift::Left)
+                if operation.is_scalar && lane <= own && (cx.graph[count].readers() as usize) < own.count() =>
+            {
                 view(Recipe::Scale(own))
             }
             _ if lane != own => None,
