@@ -87,6 +87,8 @@ fn weight_of_units(op: Op) -> Cost {
         Op::ExtMul(Lane::I32, ..) => Cost::new(by_cpu(1, 0), 0).shared_by(2),
         // JavaScriptCore builds a constant for it each time, through an integer register.
         Op::AddPairs(Lane::I16, _) => Cost::new([0, 0, 4, 0, 0, 0, 0, 0], 0),
+        // It moves a shift count in from an integer register too.
+        Op::Shift(_, Shape::Vector(_)) => Cost::new([0, 0, 1, 0, 0, 0, 0, 0], 0),
         _ => Cost::default(),
     }
 }
@@ -99,7 +101,8 @@ fn crossing(crosses: bool) -> Cost {
 fn size(op: Op) -> usize {
     let own = match op {
         Op::Const(Ty::V128, _) | Op::Shuffle(_) => 18,
-        Op::Const(..) => 2,
+        // A number is written out for each reader, so sharing one saves nothing.
+        Op::Const(..) => 0,
         Op::Extract(..) | Op::Replace(..) => 3,
         _ if op.is_simd() => 2,
         _ => 1,

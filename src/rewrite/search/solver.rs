@@ -163,14 +163,23 @@ impl Solver<'_> {
     fn by_swizzle(&self, goal: &Symbols, from: usize, best: &mut Best) {
         let copies = goal.map(|want| self.catalogue.places(from, want).copies);
         if best.score > self.swizzle && goal.iter().zip(copies).all(|(want, set)| set != 0 || want.allows_zero()) {
-            let needs_zeros = copies.contains(&0);
-            let index = |byte: usize| {
-                if needs_zeros && goal[byte].allows_zero() { SWIZZLE_ZERO } else { copies[byte].trailing_zeros() as u8 }
-            };
-            let indices =
-                regular_constant(std::array::from_fn(|byte| (goal[byte] != Symbol::FREE).then(|| index(byte))), 0);
-            let score = self.prices.of(operations::swizzle_cost(Some(indices))) + self.prices.constant(indices);
-            best.offer(score, || apply(Op::Swizzle, &[source(from), constant(indices)]));
+            // Zeros can be copied from the source or made, and SpiderMonkey knows other masks for each.
+            for makes_zeros in [copies.contains(&0), true] {
+                let index = |byte: usize| {
+                    if makes_zeros && goal[byte].allows_zero() {
+                        SWIZZLE_ZERO
+                    } else {
+                        copies[byte].trailing_zeros() as u8
+                    }
+                };
+                let indices =
+                    regular_constant(std::array::from_fn(|byte| (goal[byte] != Symbol::FREE).then(|| index(byte))), 0);
+                let score = self.prices.of(operations::swizzle_cost(Some(indices))) + self.prices.constant(indices);
+                best.offer(score, || apply(Op::Swizzle, &[source(from), constant(indices)]));
+                if makes_zeros || !goal.contains(&Symbol::ZERO) {
+                    break;
+                }
+            }
         }
     }
 
