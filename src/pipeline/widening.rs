@@ -19,6 +19,9 @@ const WORTHWHILE: (i64, i64) = (4, 5);
 /// A pass of fewer instructions is repeated, up to so many times.
 const LONG_PASS: i32 = 64;
 const MOST_REPEATS: i64 = 4;
+/// An engine that unrolls loops itself gains nothing from a copy that only saves on counting. The guard of
+/// such a copy may add this share to the loop's time.
+const UNREPAID_GUARD_DIVISOR: i32 = 20;
 
 /// `before` with its loops widened, if any is worth it.
 pub fn widen(before: &Rewritten, settings: &Settings) -> Result<Option<Rewritten>, Skip> {
@@ -127,7 +130,8 @@ fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) ->
         return None;
     }
     let guard = Cost::INSTRUCTION.repeated(guard_instructions(&counted) as i32);
-    let fewest_passes = profile.time(&guard) / profile.time(&saving) + 1;
+    let repaid_by = if saves_work { saving } else { trip.whole.repeated(trips).shared_by(UNREPAID_GUARD_DIVISOR) };
+    let fewest_passes = profile.time(&guard) / profile.time(&repaid_by).max(1) + 1;
     let size = if saves_work { Size::Current } else { Size::Declared };
     Some((
         Widened { counted, unrolled: draft.unrolled, code: draft.code, fewest_passes, size },
