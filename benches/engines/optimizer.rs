@@ -37,12 +37,27 @@ pub struct WasmSimdOpt {
     /// Passed on to the optimizer
     #[arg(long)]
     target: Option<String>,
+    /// Passed on to the optimizer
+    #[arg(long)]
+    skip: Option<String>,
 }
 
 impl Optimizer for WasmSimdOpt {
     fn program(&self) -> Result<Command> {
         let mut command = Command::new(&self.optimizer);
         command.args(self.target.iter().flat_map(|target| ["--target", target]));
+        command.args(self.skip.iter().flat_map(|passes| ["--skip", passes]));
+        Ok(command)
+    }
+}
+
+/// A widened loop does several trips at once, so its instructions cannot be held against the original's.
+pub struct WithoutWidening<'a>(pub &'a WasmSimdOpt);
+
+impl Optimizer for WithoutWidening<'_> {
+    fn program(&self) -> Result<Command> {
+        let mut command = self.0.program()?;
+        command.args(["--skip", "loops"]);
         Ok(command)
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::corpus::{Selection, Suite};
 use crate::engine::JavaScriptHost;
 use crate::machine_code::{Compiler, Cpu, MachineCode, vector_loop_instructions};
-use crate::optimizer::WasmSimdOpt;
+use crate::optimizer::{WasmSimdOpt, WithoutWidening};
 use crate::timing::{Entry, Lineup};
 use crate::tools;
 
@@ -46,8 +46,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut engine = JavaScriptHost::v8(tools::emulated_arm64_node()?)?;
     Lineup::load(&mut engine, &entries, 1)?.compare_outputs(&mut engine)?;
 
-    let on_v8 = count(&suites, Compiler::V8)?;
-    let on_cranelift = count(&suites, Compiler::Cranelift)?;
+    let unwidened = arguments.selection.optimized_by(&WithoutWidening(&arguments.optimizer))?;
+    let on_v8 = count(&unwidened, Compiler::V8)?;
+    let on_cranelift = count(&unwidened, Compiler::Cranelift)?;
     println!("{:<34}{:>15} {:>15}", "instructions in vector loops", "V8", "Cranelift");
     let mut totals = [Counts::default(); 2];
     for (entry, (v8, cranelift)) in entries.iter().zip(on_v8.into_iter().zip(on_cranelift)) {
