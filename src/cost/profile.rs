@@ -17,7 +17,7 @@ const DEEPEST_LOOP: u32 = 3;
 const TOLERATED_LOSS: i32 = 2 * INSTRUCTION;
 /// All rewrites together may add this share to a loop's instructions on one target. That stays
 /// within 5% of its time, since few loops are bound by their number of instructions alone.
-const LOOP_LOSS_DIVISOR: i32 = 8;
+const LOOP_LOSS_DIVISOR: i32 = 12;
 const PROTECTED_WEIGHT: i32 = 24;
 /// How many bytes of code weigh as much as one instruction outside any loop.
 const BYTES_PER_INSTRUCTION: i64 = 12;
