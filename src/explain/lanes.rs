@@ -78,7 +78,7 @@ fn stored_vector(graph: &Graph, store: Value) -> Option<Value> {
 fn why_built(function: &Function, sums: &mut Sums, scalars: &[Value]) -> Vec<String> {
     let graph = &function.graph;
     let (loads, others): (Vec<Value>, Vec<Value>) =
-        scalars.iter().map(|&scalar| uncast(graph, scalar)).partition(|&scalar| access(graph, scalar).is_some());
+        scalars.iter().map(|&scalar| uncast(graph, scalar)).partition(|&scalar| graph.access(scalar).is_some());
     let mut reasons: BTreeSet<_> = others.iter().map(|&scalar| why_scalar(function, scalar)).collect();
     match loads.len() {
         0 => {}
@@ -128,15 +128,6 @@ fn why_not_merged(graph: &Graph, sums: &mut Sums, loads: &[Value]) -> &'static s
     }
 }
 
-/// The immediate of a load or store, and how many bytes it touches.
-fn access(graph: &Graph, value: Value) -> Option<(Address, usize)> {
-    match graph[value].kind {
-        NodeKind::Load(load) => Some((load.address, load.kind.bytes())),
-        NodeKind::Store(store) => Some((store.address, store.kind.written().len())),
-        _ => None,
-    }
-}
-
 /// Accesses whose addresses differ by constants.
 struct Span {
     /// Of the first.
@@ -147,13 +138,13 @@ struct Span {
 
 impl Span {
     fn of(graph: &Graph, sums: &mut Sums, accesses: &[Value]) -> Option<Span> {
-        let (address, _) = access(graph, accesses[0])?;
+        let (address, _) = graph.access(accesses[0])?;
         let lane = address.memory.address_lane();
         let mut pointer_of = |value: Value| -> Affine { sums.of(graph, graph[value].args[0], lane, 0) };
         let first = pointer_of(accesses[0]);
         let (mut ranges, mut may_wrap) = (Vec::new(), false);
         for &value in accesses {
-            let (own, bytes) = access(graph, value).filter(|(own, _)| own.memory == address.memory)?;
+            let (own, bytes) = graph.access(value).filter(|(own, _)| own.memory == address.memory)?;
             let pointer = Some(pointer_of(value)).filter(|pointer| pointer.terms == first.terms)?;
             let distance = lane.signed(pointer.constant.wrapping_sub(first.constant) & lane.ones());
             may_wrap |= distance != 0 && !address.memory.is_bounded;

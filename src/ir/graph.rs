@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::code::{Local, Site};
 use super::index_type;
-use super::memory::{Load, Store};
+use super::memory::{Address, Load, Store};
 use super::op::Op;
 use super::shape::Ty;
 
@@ -183,6 +183,20 @@ impl Graph {
     pub fn settle_args(&mut self, value: Value) {
         for index in 0..self[value].args.len() {
             self[value].args[index] = self.settle(self[value].args[index]);
+        }
+    }
+
+    /// Whether `value` is a scalar constant.
+    pub fn is_literal(&self, value: Value) -> bool {
+        !self[value].is_vector() && self.constant(value).is_some()
+    }
+
+    /// The immediate of a load or store, and how many bytes it touches.
+    pub fn access(&self, value: Value) -> Option<(Address, usize)> {
+        match self[value].kind {
+            NodeKind::Load(load) => Some((load.address, load.kind.bytes())),
+            NodeKind::Store(store) => Some((store.address, store.kind.written().len())),
+            _ => None,
         }
     }
 

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use crate::analysis::affine::{Sums, Terms};
-
 use crate::ir::memory::Memory;
-use crate::ir::{Address, Graph, NodeKind, Value};
+use crate::ir::{Address, Graph, Value};
 
 /// A bounded memory lacks at least the last page. If two addresses are closer than a page and one
 /// has wrapped, the other is in that page, and traps.
@@ -32,11 +31,7 @@ pub struct Access {
 
 impl Access {
     pub fn of(graph: &Graph, sums: &mut Sums, value: Value) -> Option<Access> {
-        let (Address { memory, offset }, size) = match graph[value].kind {
-            NodeKind::Load(load) => (load.address, load.kind.bytes()),
-            NodeKind::Store(store) => (store.address, store.kind.written().len()),
-            _ => return None,
-        };
+        let (Address { memory, offset }, size) = graph.access(value)?;
         let offset = i64::from(u32::try_from(offset).ok().filter(|_| !memory.is_shared)?);
         let address = sums.of(graph, graph[value].args[0], memory.address_lane(), 0);
         let constant = memory.address_lane().signed(address.constant);

@@ -99,10 +99,9 @@ impl Ledger {
         self.pending.push(new);
         while let Some(value) = self.pending.pop() {
             let node = &graph[value];
-            let is_literal = !node.is_vector() && graph.constant(value).is_some();
             let other_role = layout.place(node.site).role;
             let is_in_other_arm = matches!(other_role, Role::Arm(..)) && other_role != role;
-            if value == old || node.home == Home::Nowhere || is_in_other_arm && !is_literal {
+            if value == old || node.home == Home::Nowhere || is_in_other_arm && !graph.is_literal(value) {
                 return None;
             }
             let (was_dead, mut pinned) = (node.uses == 0, node.pinned);

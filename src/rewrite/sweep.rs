@@ -65,7 +65,7 @@ pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Sk
             facts[arg.index()] = Facts::constant(ty, bits);
         }
     }
-    order.retain(|&value| graph[value].is_vector() || graph.constant(value).is_none());
+    order.retain(|&value| !graph.is_literal(value));
     let rules = RULES.iter().filter(|rule| settings.runs(rule)).collect();
     let hoists = settings.freedom == Freedom::Full && !settings.skipped.contains(&Pass::Constants);
     let cx = Cx {
@@ -267,7 +267,7 @@ impl Sweeper<'_> {
         for value in cx.graph.values_from(cx.first_trial) {
             let cx = &mut self.cx;
             self.memory[value.index()].due_until = self.sweep + 1;
-            if cx.graph[value].uses > 0 && (cx.graph[value].is_vector() || cx.constant(value).is_none()) {
+            if cx.graph[value].uses > 0 && !cx.graph.is_literal(value) {
                 cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
                 cx.register(value);
                 self.pass(value);
