@@ -20,36 +20,52 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
-#[doc(hidden)]
+// Some items serve only the tests and tools. Lints see them in a build with the feature.
+#![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "internals")]
 pub mod analysis;
+#[cfg(not(feature = "internals"))]
+mod analysis;
 mod component;
 mod core_module;
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod cost;
+#[cfg(not(feature = "internals"))]
+mod cost;
 mod emit;
 mod explain;
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod ir;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod ir;
+#[cfg(feature = "internals")]
 pub mod load;
+#[cfg(not(feature = "internals"))]
+mod load;
 mod memo;
 mod offsets;
 mod options;
 mod pipeline;
 mod report;
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod rewrite;
+#[cfg(not(feature = "internals"))]
+mod rewrite;
 mod sections;
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub mod symbols;
+#[cfg(not(feature = "internals"))]
+mod symbols;
 
 use anyhow::{Result, ensure};
 
 pub use cost::{Cost, Cpu, Engine, Target, Targets};
 pub use explain::explain;
+pub use load::{MAX_MODULE_BYTES, check_size};
 pub use options::{DebugFile, Link, Options};
 pub use report::{FunctionIndex, FunctionReport, Pass, Report, Restriction, Skip};
-pub use symbols::Selector;
+pub use symbols::{Selector, SourceLine, Symbols, inert};
 
 use rewrite::observer::Observer;
 
@@ -72,11 +88,16 @@ pub struct Optimized {
 /// If `bytes` are invalid or a relocatable object, if a debug file of `options` is not one or
 /// belongs to another module, or if [`Options::only`] names no function.
 pub fn optimize(bytes: &[u8], options: &Options) -> Result<Optimized> {
-    optimize_observed(bytes, options, None)
+    optimize_any(bytes, options, None)
 }
 
-#[doc(hidden)]
+/// [`optimize`], telling `observer` of each rewrite.
+#[cfg(feature = "internals")]
 pub fn optimize_observed(bytes: &[u8], options: &Options, observer: Option<&dyn Observer>) -> Result<Optimized> {
+    optimize_any(bytes, options, observer)
+}
+
+fn optimize_any(bytes: &[u8], options: &Options, observer: Option<&dyn Observer>) -> Result<Optimized> {
     symbols::ensure_each_matches(&options.only, bytes)?;
     if !wasmparser::Parser::is_component(bytes) {
         return core_module::optimize(bytes, options, observer);

@@ -1,10 +1,8 @@
 //! Folding and proofs rest on one definition of each operation and load. This compares it with
 //! Wasmtime, and so also the table that names each operation's instruction.
 
-#[path = "../tools/prove/samples.rs"]
-mod samples;
-
 use fastrand::Rng;
+use test_support::samples;
 use wasm_encoder::{
     CodeSection, ExportKind, ExportSection, Function, FunctionSection, Instruction, MemorySection, MemoryType, Module,
     TypeSection, ValType,

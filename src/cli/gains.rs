@@ -1,8 +1,6 @@
 //! The changed functions, in the order in which reports list them.
 
-use wasm_simd_opt::cost::Profile;
-use wasm_simd_opt::symbols::Symbols;
-use wasm_simd_opt::{FunctionReport, Report, Targets};
+use wasm_simd_opt::{FunctionReport, Report, Symbols, Targets};
 
 pub struct Gain<'a> {
     /// Which core module the function is in.
@@ -18,7 +16,6 @@ pub fn largest_first<'a>(report: &'a Report, symbols: &'a [Symbols<'a>], targets
             report.changed.iter().map(move |function| Gain { module, symbols, function })
         })
         .collect();
-    let profile = Profile::new(targets);
-    gains.sort_by_key(|gain| profile.time(&(gain.function.cost_after - gain.function.cost_before)));
+    gains.sort_by_key(|gain| (gain.function.cost_after - gain.function.cost_before).weighted_time(targets));
     gains
 }

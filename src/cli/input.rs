@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result};
 
-use wasm_simd_opt::load::{MAX_MODULE_BYTES, check_size};
+use wasm_simd_opt::{MAX_MODULE_BYTES, check_size};
 
 use super::arguments::Stream;
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use wasm_simd_opt::symbols::{SourceLine, Symbols, inert};
-use wasm_simd_opt::{Report, Targets};
+use wasm_simd_opt::{Report, SourceLine, Symbols, Targets, inert};
 
 use super::gains::{Gain, largest_first};
 

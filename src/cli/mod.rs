@@ -14,8 +14,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use wasm_simd_opt::symbols::{Symbols, inert};
-use wasm_simd_opt::{DebugFile, Link, Optimized, Options, explain, optimize};
+use wasm_simd_opt::{DebugFile, Link, Optimized, Options, Symbols, explain, inert, optimize};
 
 use arguments::{Arguments, Format, Stream};
 

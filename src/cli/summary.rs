@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use wasm_simd_opt::symbols::inert;
-use wasm_simd_opt::{Report, Restriction, Skip};
+use wasm_simd_opt::{Report, Restriction, Skip, inert};
 
 /// How many skipped functions are listed for each reason.
 const MOST_INDICES: usize = 8;

@@ -2,8 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use wasm_simd_opt::symbols::Symbols;
-use wasm_simd_opt::{Report, Target, Targets};
+use wasm_simd_opt::{Report, Symbols, Target, Targets};
 
 use super::gains::{Gain, largest_first};
 use super::summary::rewrites_by_count;

@@ -63,6 +63,11 @@ impl Cost {
         Cost { time: self.time.map(|time| time / parts), ..self }
     }
 
+    /// The time on all of `targets` as one number, which is good only for comparing.
+    pub fn weighted_time(&self, targets: Targets) -> Score {
+        Profile::new(targets).time(self)
+    }
+
     /// Estimated instructions run on `target`.
     pub fn instructions(&self, target: Target) -> f64 {
         f64::from(self.time[target.index()]) / f64::from(INSTRUCTION)

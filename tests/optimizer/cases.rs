@@ -10,14 +10,15 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use test_support::differential::Names;
+use test_support::repository::modules_in;
+use test_support::rules::rule_names;
+use test_support::targets::target_sets;
 use wasm_simd_opt::{Optimized, Options, optimize};
 use wasmprinter::{Config, PrintFmtWrite, print_bytes};
 
 use crate::contract::{check_on_every_target, unlimited_growth};
-use crate::differential::Names;
-use crate::files::{assert_snapshot, check_each, modules_in};
-use crate::rules::rule_names;
-use crate::targets::target_sets;
+use crate::files::{assert_snapshot, check_each};
 
 const RULE_CASES: &str = "snapshots/rules";
 const CALLS_PER_FUNCTION: usize = 400;

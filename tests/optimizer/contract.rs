@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
+use test_support::differential::{Effort, Seed, compare};
+use test_support::features::check_no_new_feature;
+use test_support::targets::target_sets;
 use wasm_encoder::SectionId;
 use wasm_simd_opt::load::Module;
 use wasm_simd_opt::{Optimized, Options, optimize};
-
-use crate::differential::{Effort, Seed, compare};
-use crate::features::check_no_new_feature;
-use crate::targets::target_sets;
 
 /// The defaults, but with room for every guarded loop, which small modules otherwise lack.
 pub fn unlimited_growth() -> Options {

@@ -1,23 +1,10 @@
 //! The repository's test data.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-
-pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-/// The modules in `folder`, as text or binary, in order.
-pub fn modules_in(folder: &str) -> Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(in_repository(folder))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "wat" || extension == "wasm"));
-    paths.sort();
-    ensure!(!paths.is_empty(), "{folder} has no modules");
-    Ok(paths)
-}
+use test_support::repository::{in_repository, modules_in};
 
 /// Checks every module in `folder`, and fails with all that went wrong.
 pub fn check_each(folder: &str, check: impl Fn(&Path) -> Result<()> + Sync) -> Result<()> {

@@ -5,12 +5,12 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use rayon::ThreadPoolBuilder;
+use test_support::differential::{Effort, Seed, compare};
+use test_support::published::Published;
 use wasm_simd_opt::{Optimized, Options, Report, optimize};
 
 use crate::contract::{check_only_code_changed, check_second_run, unlimited_growth};
-use crate::differential::{Effort, Seed, compare};
 use crate::files::assert_snapshot;
-use crate::published::Published;
 
 fn check(name: &str) -> Result<()> {
     let input = fs::read(Published::named(name)?.fetch()?)?;

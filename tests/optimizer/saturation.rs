@@ -1,12 +1,11 @@
 //! The 16-bit saturation cases, on every value that a lane can hold.
 
 use anyhow::{Context, Result, ensure};
+use test_support::differential::engine::config;
+use test_support::repository::in_repository;
+use test_support::targets::target_sets;
 use wasm_simd_opt::{Options, optimize};
 use wasmtime::{Engine, Instance, Module, Store, V128};
-
-use crate::differential::engine::config;
-use crate::files::in_repository;
-use crate::targets::target_sets;
 
 /// Each function of the module, with the bounds that it clamps to before it keeps the low byte.
 const CLAMPS: [(&str, i32, i32); 10] = [

@@ -7,9 +7,8 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use anyhow::{Result, ensure};
+use test_support::differential::{Effort, Seed, compare};
 use wasm_simd_opt::load::Module;
-
-use crate::differential::{Effort, Seed, compare};
 
 const MOST_KIB: u64 = 6 << 20;
 const MOST_CPU_SECONDS: u64 = 240;

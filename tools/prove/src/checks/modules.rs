@@ -1,0 +1,53 @@
+//! Proves each rewrite that the optimizer makes to some modules.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use test_support::published::Published;
+use test_support::repository::modules_in;
+use wasm_simd_opt::rewrite::observer::{Observer, Rewrite};
+use wasm_simd_opt::{Options, optimize_observed};
+
+use crate::goals;
+use crate::logic::decide::Decider;
+use crate::tally::Tally;
+
+const FOLDERS: [&str; 3] = ["snapshots/rules", "corpus", "corpus/kernels/modules"];
+
+/// The rules' test cases, the kernels and the published modules.
+pub fn corpus() -> Result<Vec<PathBuf>> {
+    let mut modules = Vec::new();
+    for folder in FOLDERS {
+        modules.extend(modules_in(folder)?);
+    }
+    modules.into_iter().map(Ok).chain(Published::all().map(|module| module.fetch())).collect()
+}
+
+pub fn check(decider: &Decider, modules: &[PathBuf], options: &Options) -> Result<()> {
+    let tally = Tally::default();
+    for module in modules {
+        let start = Instant::now();
+        optimize_observed(&wat::parse_file(module)?, options, Some(&Checker { decider, tally: &tally, module }))
+            .with_context(|| format!("cannot optimize {}", module.display()))?;
+        eprintln!("{:6.1} s  {}", start.elapsed().as_secs_f32(), module.display());
+    }
+    tally.finish("Rewrites")
+}
+
+struct Checker<'a> {
+    decider: &'a Decider,
+    tally: &'a Tally,
+    module: &'a Path,
+}
+
+impl Observer for Checker<'_> {
+    fn rewrite(&self, rewrite: &Rewrite) {
+        let Rewrite { function, offset, old, new, demanded, total_of, .. } = *rewrite;
+        self.tally.record(rewrite.rule, goals::rewrite::prove(self.decider, rewrite), || {
+            let place = format!("{}, function {}, offset {offset:#x}", self.module.display(), function.0);
+            let summed = total_of.map_or(String::new(), |lane| format!(", summed as {lane:?}"));
+            format!("{place}: v{} became v{} in bits {demanded:#x}{summed}", old.0, new.0)
+        });
+    }
+}

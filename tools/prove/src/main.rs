@@ -1,0 +1,64 @@
+//! `cargo prove`: proves the optimizer's rewrites and analysis rules, with Z3.
+
+mod checks;
+mod goals;
+mod logic;
+mod tally;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use wasm_simd_opt::{Options, Targets};
+
+use logic::decide::{Decider, Decision};
+
+/// Proves that each rewrite keeps the bits that are read. Needs z3 on PATH.
+///
+/// Fails on a counterexample. What the solver cannot decide is listed, and does not fail.
+#[derive(Parser)]
+#[command(name = "cargo prove")]
+struct Arguments {
+    /// The .wasm or .wat files whose rewrites to prove [default: the corpus, after the other checks]
+    modules: Vec<PathBuf>,
+    /// The engines and CPUs to optimize for
+    #[arg(long, default_value = "all")]
+    target: Targets,
+    /// Run just this check
+    #[arg(long, conflicts_with = "modules")]
+    only: Option<Check>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Check {
+    /// The prover agrees with constant folding
+    Domain,
+    /// Deliberately wrong rules are refuted
+    WrongRules,
+    /// Demanded bits, known bits and byte tracing are right
+    Analysis,
+    /// The rewrites made to the rules' test cases, the kernels and the published modules are right
+    Corpus,
+}
+
+fn main() -> Result<()> {
+    let Arguments { modules, target, only } = Arguments::parse();
+    let (decider, options) = (Decider::default(), Options { targets: target, ..Options::default() });
+    let run = |check: &Check| match check {
+        Check::Domain => checks::domain::check(),
+        Check::WrongRules => checks::wrong_rules::check(&decider),
+        Check::Analysis => checks::analysis::check(&decider),
+        Check::Corpus => checks::modules::check(&decider, &checks::modules::corpus()?, &options),
+    };
+    if modules.is_empty() {
+        Check::value_variants().iter().filter(|&&check| only.is_none_or(|only| only == check)).try_for_each(run)?;
+    } else {
+        checks::modules::check(&decider, &modules, &options)?;
+    }
+    let [normalized, solved, exhausted, timed_out] =
+        [Decision::SameNormalForm, Decision::Solved, Decision::Exhausted, Decision::TimedOut]
+            .map(|it| decider.count(&it));
+    println!("\nDistinct equations whose sides are not the same term:");
+    println!("  {solved} proved by Z3, {normalized} by normal forms, {exhausted} by exhaustion; {timed_out} timed out");
+    Ok(())
+}
