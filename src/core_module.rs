@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use crate::cost::Profile;
+use crate::cost::Weights;
+use crate::engine::observer::Observer;
+use crate::engine::{Freedom, Settings};
 use crate::load::Module;
 use crate::report::{FunctionIndex, Report, Restriction};
-use crate::rewrite::observer::Observer;
-use crate::rewrite::{Freedom, Settings};
+use crate::rules::RULES;
 use crate::symbols::Names;
 use crate::{Optimized, Options, emit, offsets, pipeline};
 
@@ -30,7 +31,8 @@ pub fn attempt(
     let chosen = (!options.only.is_empty()).then(|| Names::of(module).matching(&options.only));
     let settings = Settings {
         function: FunctionIndex(0),
-        profile: Profile::new(options.targets),
+        rules: RULES,
+        weights: Weights::new(options.targets),
         freedom: if restrictions.is_empty() { Freedom::Full } else { Freedom::MasksOnly },
         skipped: &options.skip,
         observer,

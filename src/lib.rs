@@ -34,6 +34,10 @@ pub mod cost;
 #[cfg(not(feature = "internals"))]
 mod cost;
 mod emit;
+#[cfg(feature = "internals")]
+pub mod engine;
+#[cfg(not(feature = "internals"))]
+mod engine;
 mod explain;
 #[cfg(feature = "internals")]
 pub mod ir;
@@ -43,15 +47,16 @@ mod ir;
 pub mod load;
 #[cfg(not(feature = "internals"))]
 mod load;
+mod loops;
 mod memo;
 mod offsets;
 mod options;
 mod pipeline;
 mod report;
 #[cfg(feature = "internals")]
-pub mod rewrite;
+pub mod rules;
 #[cfg(not(feature = "internals"))]
-mod rewrite;
+mod rules;
 mod sections;
 #[cfg(feature = "internals")]
 pub mod symbols;
@@ -67,7 +72,7 @@ pub use options::{DebugFile, Link, Options};
 pub use report::{FunctionIndex, FunctionReport, Pass, Report, Restriction, Skip};
 pub use symbols::{Selector, SourceLine, Symbols, inert};
 
-use rewrite::observer::Observer;
+use engine::observer::Observer;
 
 /// What [`optimize`] gives.
 #[derive(Clone, Debug)]

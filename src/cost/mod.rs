@@ -1,11 +1,16 @@
-//! What code costs on each engine and CPU, and how a profile weighs those costs together.
+//! What code costs on each engine and CPU, and how those costs are weighed together.
 
+mod amount;
+mod frequency;
+mod immediates;
 pub mod masks;
 pub mod operations;
-mod profile;
 mod sequences;
 pub mod shuffles;
 mod target;
+mod weights;
 
-pub use profile::{Cost, Frequency, Profile, Protected, Score, placed_cost};
+pub use amount::Cost;
+pub use frequency::{Frequency, placed_cost};
 pub use target::{Counts, Cpu, Engine, Target, Targets};
+pub use weights::{Protected, Score, Weights};

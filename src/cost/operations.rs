@@ -2,9 +2,8 @@
 //! Each row is V8, SpiderMonkey, JavaScriptCore and Wasmtime on x64, then the same on arm64.
 //! docs/cost-model.md says what is counted, and how each column is checked.
 
-pub(super) mod immediates;
-
-use super::profile::Cost;
+use super::amount::Cost;
+use super::immediates;
 use super::shuffles::{self, Operands};
 use super::target::{Counts, Cpu, Engine, Target};
 use crate::ir::{

@@ -1,6 +1,6 @@
 //! Costs that depend on more than one operation.
 
-use super::profile::Cost;
+use super::amount::Cost;
 use super::target::{Cpu, Engine, Target};
 use crate::ir::{Graph, Int, NodeKind, Op, Value};
 

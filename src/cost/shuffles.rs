@@ -1,7 +1,7 @@
 //! How each engine lowers a shuffle. Every function tests the families in its engine's own order.
 
+use super::immediates;
 use super::masks::{self, folded, lanes, swapped};
-use super::operations::immediates;
 use super::target::Counts;
 use crate::ir::{Graph, Half, Lane, Mask, Value};
 use crate::memo::Memo;

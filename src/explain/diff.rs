@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::instruction;
 use crate::analysis::demand::operand_demand;
+use crate::engine::observer::Rewrite;
 use crate::ir::{Graph, NodeKind, Value};
-use crate::rewrite::observer::Rewrite;
 
 /// No rewrite replaces more than this, but the code that dies with it may be a whole function.
 const MOST_DYING: usize = 96;

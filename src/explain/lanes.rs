@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::finding::Finding;
 use super::instruction;
-use super::leftovers::Finding;
 use crate::analysis::affine::{Affine, Sums};
 use crate::ir::code::{Kind, Opaque};
 use crate::ir::wiring::Function;

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
 
+use super::finding::Finding;
 use super::{instruction, lanes};
 use crate::analysis::demand::Demand;
 use crate::analysis::relevance::relevant_nodes;
 use crate::cost::operations::node_cost;
-use crate::cost::{Cost, Profile, Target, Targets};
+use crate::cost::{Cost, Target, Targets, Weights};
 use crate::ir::{Conversion, Float, Graph, NodeKind, Op, Shape, Sign, Value};
 use crate::load::{self, Body, Module};
 
@@ -17,12 +18,6 @@ use crate::load::{self, Body, Module};
 const FAST_ENOUGH: u8 = 3;
 /// The bar is lower for a shuffle, since another layout of the data can often save it.
 const FAST_ENOUGH_SHUFFLE: u8 = 2;
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Finding {
-    pub what: String,
-    pub why: Vec<String>,
-}
 
 pub struct Leftover {
     pub finding: Finding,
@@ -57,9 +52,9 @@ fn slow(graph: &Graph, value: Value, demanded: u128, targets: Targets) -> Option
     let op = graph[value]
         .op()
         .filter(|op| op.is_simd() && !matches!(op, Op::Replace(..) | Op::Extract(..) | Op::Const(..)))?;
-    let (profile, cost) = (Profile::new(targets), node_cost(graph, value));
+    let (weights, cost) = (Weights::new(targets), node_cost(graph, value));
     let bar = if matches!(op, Op::Shuffle(_)) { FAST_ENOUGH_SHUFFLE } else { FAST_ENOUGH };
-    if profile.time(&cost) <= profile.time(&Cost::new([bar; Target::COUNT], 0)) {
+    if weights.time(&cost) <= weights.time(&Cost::new([bar; Target::COUNT], 0)) {
         return None;
     }
     let is_variable = |operand: usize| graph.constant(graph[value].args[operand]).is_none();

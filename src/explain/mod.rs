@@ -1,6 +1,7 @@
 //! Tells the author of a kernel what was done to it, and what is still slow.
 
 mod diff;
+mod finding;
 mod instruction;
 mod lanes;
 mod leftovers;
@@ -11,8 +12,8 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 
+use crate::engine::observer::{Observer, Rewrite};
 use crate::report::{FunctionIndex, Report};
-use crate::rewrite::observer::{Observer, Rewrite};
 use crate::symbols::{self, Selector, Symbols, inert};
 use crate::{Options, core_module};
 use leftovers::Leftover;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Job;
 use super::function::Rewritten;
 use crate::load::Body;
-use crate::rewrite::loops::{has_guard, promising_instructions};
+use crate::loops::{has_guard, promising_instructions};
 
 /// A module may grow by this share of its size, and these bytes more.
 const GROWTH_DIVISOR: usize = 200;

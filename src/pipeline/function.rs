@@ -9,11 +9,11 @@ use super::losses::rewrite_within_limits;
 use crate::cost::{Cost, placed_cost};
 use crate::emit::{self, EncodedBody, Scheduled};
 
+use crate::engine::{Freedom, Settings};
 use crate::ir::wiring::Function;
 use crate::ir::{Code, Local};
 use crate::load::{Body, lift};
 use crate::report::{FunctionIndex, FunctionReport, Skip};
-use crate::rewrite::{Freedom, Settings};
 
 const MOST_ROUNDS: usize = 8;
 /// What engines accept.

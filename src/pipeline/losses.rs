@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::cost::{Cost, Frequency, Profile, Protected, placed_cost};
+use crate::cost::{Cost, Frequency, Protected, Weights, placed_cost};
+use crate::engine::{Settings, Tally, rewrite};
 use crate::ir::Code;
 use crate::ir::layout::ConstructId;
 use crate::ir::wiring::Function;
 use crate::load::lift;
 use crate::report::Skip;
-use crate::rewrite::{Settings, Tally, rewrite};
 
 /// Lifts and rewrites. Where that slows a loop on some target, it starts over and protects that target there.
 pub fn rewrite_within_limits<'a>(code: &'a Code, settings: &Settings) -> Result<(Function<'a>, Tally), Skip> {
@@ -21,7 +21,7 @@ pub fn rewrite_within_limits<'a>(code: &'a Code, settings: &Settings) -> Result<
     loop {
         let (function, tally) = attempt(&protected, None)?;
         let before = protected.clone();
-        for (id, slowed) in slowed_loops(&function, &tally, &settings.profile) {
+        for (id, slowed) in slowed_loops(&function, &tally, &settings.weights) {
             protected.insert(id, protected.get(&id).copied().unwrap_or_default().with(slowed));
         }
         if protected == before {
@@ -38,9 +38,9 @@ pub fn rewrite_within_limits<'a>(code: &'a Code, settings: &Settings) -> Result<
 fn slowed_loops(
     Function { graph, layout, .. }: &Function,
     tally: &Tally,
-    profile: &Profile,
+    weights: &Weights,
 ) -> Vec<(ConstructId, Protected)> {
-    let losing = tally.loops.iter().filter(|(_, delta)| !profile.never_loses(delta));
+    let losing = tally.loops.iter().filter(|(_, delta)| !weights.never_loses(delta));
     let mut costs: BTreeMap<_, _> =
         losing.map(|(&id, _)| (id, Frequency::at(layout, layout.construct(id).end).of(Cost::TRIP))).collect();
     if costs.is_empty() {
@@ -51,6 +51,6 @@ fn slowed_loops(
             *cost += placed_cost(graph, layout, value);
         }
     }
-    let slowed = costs.into_iter().map(|(id, after)| (id, profile.slowed(&tally.loops[&id], &after)));
+    let slowed = costs.into_iter().map(|(id, after)| (id, weights.slowed(&tally.loops[&id], &after)));
     slowed.filter(|(_, targets)| *targets != Protected::default()).collect()
 }

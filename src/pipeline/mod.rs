@@ -13,10 +13,10 @@ use rayon::prelude::*;
 
 pub use function::Improved;
 
+use crate::engine::{Freedom, Settings};
 use crate::ir::Code;
 use crate::load::{self, Body, Module};
 use crate::report::{FunctionIndex, Pass, Skip};
-use crate::rewrite::{Freedom, Settings};
 use allowance::Prospect;
 use function::{Rewritten, finish};
 

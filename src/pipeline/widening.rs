@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use super::function::{Rewritten, total_cost};
 use crate::cost::{Cost, Frequency, operations::node_cost};
 use crate::emit::schedule;
+use crate::engine::{Settings, rewrite};
 use crate::ir::code::Kind;
 use crate::ir::wiring::Function;
 use crate::ir::{Code, Graph, Instr, Int, Local, Op, Shape, Store, StoreKind, Value};
 use crate::load::lift;
+use crate::loops::{CountedLoop, Plan, Size, Unrolled, Widened, guard_instructions, splice};
 use crate::report::Skip;
-use crate::rewrite::loops::{CountedLoop, Plan, Size, Unrolled, Widened, guard_instructions, splice};
-use crate::rewrite::rules::WIDEN_LOOP;
-use crate::rewrite::{Settings, rewrite};
+use crate::rules::WIDEN_LOOP;
 
 /// A copy must save a fifth of the time to be worth its size and its guard.
 const WORTHWHILE: (i64, i64) = (4, 5);
@@ -102,10 +102,10 @@ fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) ->
     let computes =
         |&index: &usize| matches!(code.instrs[index].kind, Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_));
     let trip = Pass::of(graph, counted.body.clone().filter(computes).filter_map(|index| wiring.wires[index].value));
-    let profile = &settings.profile;
+    let weights = &settings.weights;
     let pays = |draft: &Draft, cost: fn(&Pass) -> Cost| {
         let (new, old) = (cost(&draft.pass), cost(&trip).repeated(draft.unrolled.trips as i32));
-        profile.time(&new) * WORTHWHILE.1 <= profile.time(&old) * WORTHWHILE.0
+        weights.time(&new) * WORTHWHILE.1 <= weights.time(&old) * WORTHWHILE.0
     };
     let stores_scalar = |instr: &Instr| matches!(instr.kind, Kind::Store(Store { kind: StoreKind::Scalar(..), .. }));
     let ways = if code.instrs[counted.body.clone()].iter().any(stores_scalar) { &[true, false][..] } else { &[true] };
@@ -113,25 +113,25 @@ fn widen_loop(function: &Function, counted: CountedLoop, settings: &Settings) ->
         .iter()
         .map(|&joins_scalars| Plan { times: 1, joins_scalars })
         .filter_map(|plan| Some((plan, Draft::of(code, &counted, plan, settings)?)));
-    let (plan, mut draft) = drafts.min_by_key(|(_, draft)| profile.time(&draft.pass.whole))?;
+    let (plan, mut draft) = drafts.min_by_key(|(_, draft)| weights.time(&draft.pass.whole))?;
     let saves_work = pays(&draft, |pass| pass.work);
     // An inner loop often makes few trips, and then a guard costs more than unrolling saves.
     if !saves_work && layout.loop_at(counted.begin).is_some() {
         return None;
     }
     let times =
-        (profile.time(&Cost::INSTRUCTION.repeated(LONG_PASS)) / profile.time(&draft.pass.whole)).min(MOST_REPEATS);
+        (weights.time(&Cost::INSTRUCTION.repeated(LONG_PASS)) / weights.time(&draft.pass.whole)).min(MOST_REPEATS);
     if times > 1 {
         draft = Draft::of(code, &counted, Plan { times: times as usize, ..plan }, settings)?;
     }
     let trips = draft.unrolled.trips as i32;
     let saving = trip.whole.repeated(trips) - draft.pass.whole;
-    if trips == 1 && !saves_work || !pays(&draft, |pass| pass.whole) || !profile.never_loses(&-saving) {
+    if trips == 1 && !saves_work || !pays(&draft, |pass| pass.whole) || !weights.never_loses(&-saving) {
         return None;
     }
     let guard = Cost::INSTRUCTION.repeated(guard_instructions(&counted) as i32);
     let repaid_by = if saves_work { saving } else { trip.whole.repeated(trips).shared_by(UNREPAID_GUARD_DIVISOR) };
-    let fewest_passes = profile.time(&guard) / profile.time(&repaid_by).max(1) + 1;
+    let fewest_passes = weights.time(&guard) / weights.time(&repaid_by).max(1) + 1;
     let size = if saves_work { Size::Current } else { Size::Declared };
     Some((
         Widened { counted, unrolled: draft.unrolled, code: draft.code, fewest_passes, size },

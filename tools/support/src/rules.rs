@@ -1,6 +1,6 @@
 //! The kinds of rewrite that tests must see.
 
-use wasm_simd_opt::rewrite::rules::{RULES, WIDEN_LOOP};
+use wasm_simd_opt::rules::{RULES, WIDEN_LOOP};
 
 pub fn rule_names() -> impl Iterator<Item = &'static str> {
     RULES.iter().map(|rule| rule.name).chain([WIDEN_LOOP])

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use test_support::published::Published;
 use test_support::repository::modules_in;
-use wasm_simd_opt::rewrite::observer::{Observer, Rewrite};
+use wasm_simd_opt::engine::observer::{Observer, Rewrite};
 use wasm_simd_opt::{Options, optimize_observed};
 
 use crate::goals;

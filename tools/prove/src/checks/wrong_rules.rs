@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use test_support::samples::ADDRESS;
 use wasm_simd_opt::FunctionIndex;
 use wasm_simd_opt::analysis::{Facts, Known, Range};
+use wasm_simd_opt::engine::observer::Rewrite;
 use wasm_simd_opt::ir::Lane::{F32, I8, I16, I32};
 use wasm_simd_opt::ir::Shape::{Scalar, Vector};
 use wasm_simd_opt::ir::Sign::{Signed, Unsigned};
@@ -14,7 +15,6 @@ use wasm_simd_opt::ir::{
     Address, Conversion, Float, Half, Int, Lane, Load, LoadKind, Logic, NodeKind, Op, Relation, Shift, Store,
     StoreKind, Ty, Value,
 };
-use wasm_simd_opt::rewrite::observer::Rewrite;
 
 use super::sketch::Sketch;
 use crate::goals::prover::Verdict;

@@ -3,10 +3,10 @@
 
 use anyhow::Result;
 use wasm_simd_opt::analysis::affine::Sums;
+use wasm_simd_opt::engine::observer::Rewrite;
 use wasm_simd_opt::ir::memory::Memory;
 use wasm_simd_opt::ir::semantics::{Domain, Primitive};
 use wasm_simd_opt::ir::{Address, Graph, NodeKind, Sign, Value, low_bits};
-use wasm_simd_opt::rewrite::observer::Rewrite;
 
 use super::cut;
 use super::encoder::{Encoder, Place, Unknown, World};

@@ -1,9 +1,9 @@
 //! What must hold of one rewrite.
 
 use anyhow::{Context, Result};
+use wasm_simd_opt::engine::observer::Rewrite;
 use wasm_simd_opt::ir::semantics::{Domain, Primitive};
 use wasm_simd_opt::ir::{Lane, NodeKind, Ty, Value};
-use wasm_simd_opt::rewrite::observer::Rewrite;
 
 use super::accesses::Group;
 use super::encoder::{Encoder, Places, World};

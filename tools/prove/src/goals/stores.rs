@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use wasm_simd_opt::engine::observer::Rewrite;
 use wasm_simd_opt::ir::semantics::Domain;
 use wasm_simd_opt::ir::{Graph, NodeKind, StoreKind, Value};
-use wasm_simd_opt::rewrite::observer::Rewrite;
 
 use super::accesses::Group;
 use super::cut;

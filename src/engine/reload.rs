@@ -1,0 +1,132 @@
+//! Takes the bytes of several neighbouring loads from fewer.
+//!
+//! New loads stay within the span that the old ones cover, in the same run, so they trap only if
+//! one of those does. The ledger drops an old load only if the new ones trap whenever it would.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::accesses::Access;
+use super::context::Cx;
+use super::gather::sources;
+use crate::analysis::moves::{self, Move, Source};
+use crate::analysis::{Byte, ByteMap};
+use crate::ir::{Address, Lane, Load, LoadKind, NodeKind, Sign, Value};
+
+/// `goal`, with the bytes that it takes from several neighbouring loads taken from fewer.
+pub fn reload(cx: &mut Cx, goal: &ByteMap) -> Option<ByteMap> {
+    let run = cx.graph[cx.root].run;
+    let mut accesses: Vec<_> = sources(goal)
+        .into_iter()
+        .filter(|&source| cx.graph[source].run == run)
+        .filter_map(|source| Access::of(cx.graph, &mut cx.sums, source))
+        .collect();
+    let mut reloaded = *goal;
+    while let Some(base) = accesses.first().map(|access| access.base.clone()) {
+        let group: Vec<_> = accesses.extract_if(.., |access| access.base == base).collect();
+        reload_group(cx, &group, &mut reloaded);
+    }
+    (reloaded != *goal).then_some(reloaded)
+}
+
+fn load_of(cx: &Cx, access: &Access) -> Option<Load> {
+    if let NodeKind::Load(load) = cx.graph[access.node].kind { Some(load) } else { None }
+}
+
+fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()> {
+    let position = |byte: &Byte| {
+        let (source, index) = byte.place()?;
+        let access = group.iter().find(|access| access.node == source)?;
+        match moves::loaded(load_of(cx, access)?.kind, index) {
+            Move::Copy(Source::Memory, from) => Some((access.bytes.start + i64::from(from), false)),
+            Move::SignOf(Source::Memory, from) => Some((access.bytes.start + i64::from(from), true)),
+            _ => None,
+        }
+    };
+    let wanted = goal.each_ref().map(position);
+    let anchor = group.iter().min_by_key(|access| access.displacement)?;
+    let (pointer, address) = (cx.graph[anchor.node].args[0], load_of(cx, anchor)?.address);
+    let covered =
+        group.iter().map(|access| access.bytes.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
+    let readable = cx.settings.guarded.and_then(|guarded| guarded.readable.iter().find(|span| span.0 == pointer));
+    let span = readable.map_or(covered, |&(_, length)| anchor.displacement..anchor.displacement + length);
+    let mut positions: SmallVec<[i64; 16]> = wanted.iter().flatten().map(|want| want.0).collect();
+    positions.sort_unstable();
+    let windows = windows(&positions, &span);
+    let in_place = |kind: LoadKind, start: i64| {
+        (0..16).all(|byte| match (moves::loaded(kind, byte), wanted[byte]) {
+            _ if goal[byte] == Byte::Free => true,
+            (Move::Copy(_, from), Some((at, false))) => at == start + i64::from(from),
+            (Move::SignOf(_, from), Some((at, is_sign))) => {
+                at == start + i64::from(from) && (is_sign || matches!(goal[byte], Byte::SignOf(..)))
+            }
+            (Move::Zero, None) => goal[byte] == Byte::ZERO,
+            _ => false,
+        })
+    };
+    let kinds: SmallVec<[LoadKind; 4]> = windows
+        .iter()
+        .map(|window| {
+            let mut kinds = kinds_of_size((window.end - window.start) as usize);
+            kinds.clone().find(|&kind| in_place(kind, window.start)).or_else(|| kinds.next())
+        })
+        .collect::<Option<_>>()?;
+    // One load is only exchanged for another kind that reads no less, so that it does not stay as well.
+    let is_exchange = group.len() == 1
+        && windows.len() == 1
+        && kinds[0] != load_of(cx, anchor)?.kind
+        && cx.is_private(anchor.node)
+        && (readable.is_some() || windows[0].end >= anchor.bytes.end);
+    if windows.len() >= group.len() && !is_exchange {
+        return None;
+    }
+    for (window, kind) in windows.iter().zip(kinds) {
+        let offset = u64::from(u32::try_from(window.start - anchor.displacement).ok()?);
+        let load = add_load(cx, Load { kind, address: Address { offset, ..address } }, pointer);
+        for (byte, (at, is_sign)) in wanted.iter().enumerate().filter_map(|(byte, want)| Some((byte, (*want)?))) {
+            let holds =
+                |&index: &usize| moves::loaded(kind, index) == Move::Copy(Source::Memory, (at - window.start) as u8);
+            if let Some(index) = (0..16).filter(|_| window.contains(&at)).find(holds) {
+                let copy = Byte::of(load, index);
+                goal[byte] = cx.tracer().canonical(goal[byte].redirected(if is_sign { copy.sign() } else { copy }));
+            }
+        }
+    }
+    Some(())
+}
+
+/// The load, or the same one if this trial has it already.
+fn add_load(cx: &mut Cx, load: Load, pointer: Value) -> Value {
+    let mut trials = cx.graph.values_from(cx.first_trial);
+    let found =
+        trials.find(|&value| cx.graph[value].kind == NodeKind::Load(load) && cx.graph[value].args[..] == [pointer]);
+    found.unwrap_or_else(|| cx.add_node(NodeKind::Load(load), &[pointer], cx.site()))
+}
+
+/// The loads of this many bytes, the plainest first.
+fn kinds_of_size(bytes: usize) -> impl Iterator<Item = LoadKind> + Clone {
+    let extends = [Lane::I16, Lane::I32, Lane::I64]
+        .into_iter()
+        .flat_map(|lane| Sign::BOTH.map(|sign| LoadKind::Extend(lane, sign)));
+    let plain = [LoadKind::Vector, LoadKind::Zero(Lane::I64), LoadKind::Zero(Lane::I32)];
+    plain
+        .into_iter()
+        .chain(Lane::INTEGERS.map(LoadKind::Splat))
+        .chain(extends)
+        .filter(move |kind| kind.bytes() == bytes)
+}
+
+/// Few ranges within `span`, each of a load's size, that hold all of the sorted `positions`.
+fn windows(mut positions: &[i64], span: &Range<i64>) -> SmallVec<[Range<i64>; 4]> {
+    let widest = 1 << (span.end - span.start).min(16).ilog2();
+    let mut windows = SmallVec::new();
+    while let Some(&first) = positions.first() {
+        let held;
+        (held, positions) = positions.split_at(positions.partition_point(|&at| at < first + widest));
+        let size = ((held[held.len() - 1] - first + 1) as u64).next_power_of_two() as i64;
+        let start = first.min(span.end - size);
+        windows.push(start..start + size);
+    }
+    windows
+}

@@ -1,0 +1,45 @@
+//! What a run of the engine may do, and what it may assume.
+
+use std::collections::BTreeMap;
+
+use super::observer::Observer;
+use super::rule::Rule;
+use crate::cost::{Protected, Weights};
+use crate::ir::layout::ConstructId;
+use crate::ir::{Lane, Value};
+use crate::report::{FunctionIndex, Pass};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freedom {
+    Full,
+    /// Every instruction must keep its offset.
+    MasksOnly,
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub function: FunctionIndex,
+    pub rules: &'static [Rule],
+    pub weights: Weights,
+    pub freedom: Freedom,
+    pub skipped: &'a [Pass],
+    pub observer: Option<&'a dyn Observer>,
+    pub guarded: Option<&'a Guarded>,
+    /// Idioms are looked for before anything is lowered. Code that has been through that need not be.
+    pub is_first_round: bool,
+    pub protected: Option<&'a BTreeMap<ConstructId, Protected>>,
+}
+
+/// What is known in the copy of a loop that runs behind a guard. There, no load can trap.
+pub struct Guarded {
+    /// Addresses, each with how many bytes can be read from it.
+    pub readable: Vec<(Value, i64)>,
+    /// Opaque nodes that read only the sum of their operand's lanes.
+    pub totals: Vec<(Value, Lane)>,
+}
+
+impl Settings<'_> {
+    pub(super) fn runs(&self, rule: &Rule) -> bool {
+        !self.skipped.contains(&rule.pass) && (self.freedom == Freedom::Full || rule.moves_nothing())
+    }
+}

@@ -1,0 +1,33 @@
+//! One bottom-up vectorizer. It puts scalarized lanes back in vectors, and with the same means
+//! packs half-empty vectors together and does in narrow lanes what needs no wide ones.
+
+mod division;
+mod groups;
+mod idioms;
+pub mod lanes;
+pub mod lower;
+pub mod outlook;
+pub mod packer;
+mod recipe;
+mod saturation;
+
+use super::context::Cx;
+use crate::ir::Value;
+use packer::{Packer, Policy};
+
+/// The cheapest of what `build` gives under the policies that make a difference to it.
+pub fn by_each_policy(cx: &mut Cx, mut build: impl FnMut(&mut Packer) -> Option<Value>) -> Option<Value> {
+    let mut candidates = Vec::new();
+    let mut policy = Some(Policy { in_place: true, shared: true, reordered: true });
+    while let Some(current) = policy {
+        let mut packer = Packer::new(cx, current);
+        candidates.push(build(&mut packer));
+        policy = match packer.used {
+            Policy { reordered: true, .. } => Some(Policy { reordered: false, ..current }),
+            Policy { in_place: true, .. } => Some(Policy { in_place: false, ..current }),
+            Policy { shared: true, .. } => Some(Policy { in_place: false, shared: false, ..current }),
+            _ => None,
+        };
+    }
+    cx.cheapest(candidates)
+}

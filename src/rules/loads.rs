@@ -1,0 +1,34 @@
+//! Narrow loads of neighbouring bytes become wide loads and shuffles.
+
+use crate::analysis::{Byte, moves};
+use crate::engine::context::Cx;
+use crate::engine::gather::{gather, sources};
+use crate::engine::reload::reload;
+use crate::ir::{Load, LoadKind, NodeKind, Value};
+
+/// gather(bytes of narrow loads) = shuffle(wide loads)
+pub fn merge(cx: &mut Cx) -> Option<Value> {
+    let reloaded = reload(cx, &cx.root_bytes?)?;
+    gather(cx, &reloaded, cx.demanded)
+}
+
+/// and(gather into any vector, its lanes) = the same gather into zero
+pub fn gather_into_zero(cx: &mut Cx) -> Option<Value> {
+    let goal = cx.root_bytes.filter(|goal| goal.contains(&Byte::ZERO))?;
+    let mut vector = cx.vector(0);
+    let mut missing = goal.map(|byte| byte != Byte::Free && byte != Byte::ZERO);
+    for source in sources(&goal) {
+        let node = &cx.graph[source];
+        let (NodeKind::Load(load), true) = (node.kind, node.run == cx.graph[cx.root].run) else { return None };
+        let (LoadKind::Lane(lane, _) | LoadKind::Splat(lane) | LoadKind::Zero(lane)) = load.kind else { return None };
+        let (pointer, index) =
+            (node.args[0], goal.iter().position(|byte| byte.source() == Some(source))? / lane.bytes());
+        let kind = LoadKind::Lane(lane, index as u8);
+        for byte in index * lane.bytes()..(index + 1) * lane.bytes() {
+            let is_loaded = matches!(goal[byte], Byte::Of(from, at) if from == source && moves::loaded(load.kind, at.into()) == moves::loaded(kind, byte));
+            missing[byte] = !is_loaded && goal[byte] != Byte::Free;
+        }
+        vector = cx.add_node(NodeKind::Load(Load { kind, ..load }), &[pointer, vector], cx.site());
+    }
+    (!missing.contains(&true)).then_some(vector)
+}

@@ -1,0 +1,185 @@
+//! Sums of narrow terms in wide lanes: pairs of them add up in one widening instruction.
+
+use smallvec::SmallVec;
+
+use crate::analysis::Byte;
+use crate::analysis::totals::ladder_step;
+use crate::engine::context::{Cx, Expr};
+use crate::engine::vectorize::by_each_policy;
+use crate::engine::vectorize::lanes::Part;
+use crate::engine::vectorize::lower::add_pairs;
+use crate::engine::vectorize::packer::Packer;
+use crate::ir::{Int, Lane, Op, Shape, Sign, Value};
+
+const MOST_TERMS: usize = 40;
+
+/// How a term fits in narrower lanes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fit {
+    /// A product of two 16-bit numbers.
+    Product,
+    Narrow(Lane, Sign),
+}
+
+#[derive(Clone)]
+struct Term {
+    value: Value,
+    is_negated: bool,
+    /// For each lane: the term, or its two factors.
+    lanes: Vec<SmallVec<[Part; 2]>>,
+}
+
+/// even(x) + odd(x) = extadd_pairwise(x), and even(x) * even(y) + odd(x) * odd(y) = dot(x, y)
+pub fn pair_up(cx: &mut Cx) -> Option<Value> {
+    let Op::Int(Int::Add | Int::Sub, Shape::Vector(lane @ (Lane::I16 | Lane::I32 | Lane::I64))) = cx.expr(cx.root)?.op
+    else {
+        return None;
+    };
+    let continues = cx
+        .sole_reader(cx.root)
+        .is_some_and(|reader| as_sum(cx, reader, lane).is_some() && cx.graph[cx.root].readers() == 1);
+    if continues || lane.whole_lanes(cx.demanded) != !0 || ladder_step(cx.graph, &cx.demand, cx.root).is_some() {
+        return None;
+    }
+    let mut rest = terms(cx, lane);
+    let mut bundles = Vec::new();
+    let narrow = Lane::INTEGERS
+        .into_iter()
+        .filter(|&to| to < lane)
+        .flat_map(|to| [Sign::Unsigned, Sign::Signed].map(|sign| Fit::Narrow(to, sign)));
+    let fits = narrow.clone().take(2).chain((lane == Lane::I32).then_some(Fit::Product)).chain(narrow.skip(2));
+    for (fit, is_negated) in fits.flat_map(|fit| [(fit, false), (fit, true)]) {
+        let size = if let Fit::Narrow(to, _) = fit { lane.bytes() / to.bytes() } else { 2 };
+        let is_member = |term: &&(Value, bool)| term.1 == is_negated && is_fit(cx, term.0, lane, fit);
+        if rest.iter().filter(is_member).count() < size {
+            continue;
+        }
+        let mut members: Vec<_> = rest
+            .iter()
+            .filter(is_member)
+            .filter_map(|&(value, _)| Term::new(cx, value, is_negated, lane, fit))
+            .collect();
+        members.sort_by_cached_key(|term| term.lanes[0][0].order(cx));
+        for bundle in members.chunks_exact(size) {
+            for term in bundle {
+                rest.remove(rest.iter().position(|&other| other == (term.value, is_negated))?);
+            }
+            bundles.push((fit, bundle.to_vec()));
+        }
+    }
+    let is_total = cx.totals.lane(cx.root) == Some(lane);
+    // Interleaving unrelated vectors costs what the pairing would save.
+    let start = |term: &Term| term.lanes[0][0].root_byte(cx).map(|(node, _)| node);
+    let is_related = |(fit, bundle): &(Fit, Vec<Term>)| *fit == Fit::Product || start(&bundle[0]) == start(&bundle[1]);
+    if !is_total && cx.settings.guarded.is_none() && !bundles.iter().any(is_related) {
+        return None;
+    }
+    let candidates = [false, true].map(|regroups| {
+        let build = |packer: &mut Packer| {
+            let sums = bundles
+                .iter()
+                .map(|(fit, bundle)| Some((bundle_sum(packer, *fit, bundle, lane, regroups)?, bundle[0].is_negated)));
+            let sums: Vec<_> = sums.collect::<Option<_>>()?;
+            add_up(packer.cx, lane, sums.into_iter().chain(rest.iter().copied()))
+        };
+        (!bundles.is_empty() && (is_total || !regroups)).then(|| by_each_policy(cx, build))?
+    });
+    cx.cheapest(candidates)
+}
+
+/// extadd_pairwise(x) + extadd_pairwise(y) = extadd_pairwise(x + y), where that cannot overflow
+pub fn add_before_widening(cx: &mut Cx, root: Expr) -> Option<Value> {
+    let (x, y) = (cx.expr(root.a)?, cx.expr(root.b)?);
+    let Op::AddPairs(lane, sign) = x.op else { return None };
+    let range = |value| cx.range_within(value, lane.halved(), sign, !0);
+    let fits =
+        root.op == Op::int(Int::Add, lane) && y.op == x.op && range(x.a).plus(range(y.a)).fits(lane.halved(), sign);
+    let sum = fits.then(|| cx.int(Int::Add, lane.halved(), x.a, y.a))?;
+    Some(cx.add(x.op, &[sum]))
+}
+
+fn as_sum(cx: &Cx, value: Value, lane: Lane) -> Option<Expr> {
+    cx.expr(value).filter(|expr| expr.op == Op::int(Int::Add, lane) || expr.op == Op::int(Int::Sub, lane))
+}
+
+/// The root's terms, each with whether it is subtracted.
+fn terms(cx: &Cx, lane: Lane) -> Vec<(Value, bool)> {
+    let (mut terms, mut pending) = (Vec::new(), vec![(cx.root, false)]);
+    while let Some((value, is_negated)) = pending.pop() {
+        let is_inner = value == cx.root || cx.graph[value].readers() == 1 && terms.len() + pending.len() < MOST_TERMS;
+        match as_sum(cx, value, lane).filter(|_| is_inner) {
+            Some(Expr { op, a, b, .. }) => pending.extend([(b, is_negated == op.is_commutative()), (a, is_negated)]),
+            None => terms.push((value, is_negated)),
+        }
+    }
+    terms
+}
+
+fn is_fit(cx: &Cx, value: Value, lane: Lane, fit: Fit) -> bool {
+    match fit {
+        Fit::Narrow(to, sign) => cx.constant(value).is_none() && cx.range(value, lane, sign).fits(to, sign),
+        Fit::Product => {
+            let source =
+                if cx.origins.moves_bytes(value) { cx.origin(Byte::of(value, 0)).source() } else { Some(value) };
+            source.is_some_and(|node| matches!(cx.graph[node].op(), Some(Op::Int(Int::Mul, _) | Op::ExtMul(..))))
+        }
+    }
+}
+
+impl Term {
+    fn new(cx: &Cx, value: Value, is_negated: bool, lane: Lane, fit: Fit) -> Option<Term> {
+        let parts = |index| {
+            let part = Part::of(cx, value, lane, index);
+            match fit {
+                Fit::Narrow(..) => Some(SmallVec::from_slice(&[part])),
+                Fit::Product => part
+                    .traced(cx)
+                    .operation(cx)
+                    .filter(|product| product.int_kind() == Some(Int::Mul))
+                    .map(|product| product.parts)
+                    .filter(|factors| factors.iter().all(|factor| factor.known.fits(Lane::I16, Sign::Signed))),
+            }
+        };
+        Some(Term { value, is_negated, lanes: (0..lane.count()).map(parts).collect::<Option<_>>()? })
+    }
+}
+
+/// The sum of a bundle's terms, lane by lane; or, if it `regroups`, any lanes with the same total.
+fn bundle_sum(packer: &mut Packer, fit: Fit, bundle: &[Term], lane: Lane, regroups: bool) -> Option<Value> {
+    let narrow = if let Fit::Narrow(to, _) = fit { to } else { Lane::I16 };
+    let mut pack = |operand: usize| {
+        let part = |slot: usize| {
+            let (term, index) = if regroups {
+                (slot / lane.count(), slot % lane.count())
+            } else {
+                (slot % bundle.len(), slot / bundle.len())
+            };
+            Some(&bundle[term].lanes[index][operand])
+        };
+        packer.pack_parts(narrow, (0..narrow.count()).map(part))
+    };
+    let first = pack(0)?;
+    match fit {
+        Fit::Product => pack(1).map(|second| packer.cx.add(Op::Dot, &[first, second])),
+        Fit::Narrow(_, sign) => {
+            Lane::INTEGERS.into_iter().filter(|&to| narrow < to && to <= lane).try_fold(first, |sums, to| {
+                // Sums of bytes are small, and the signed form is the cheaper.
+                add_pairs(packer.cx, sums, to, if to == Lane::I32 && narrow == Lane::I8 { Sign::Signed } else { sign })
+            })
+        }
+    }
+}
+
+/// Terms that come last are added last, which keeps an accumulator's own chain short.
+fn add_up(cx: &mut Cx, lane: Lane, terms: impl Iterator<Item = (Value, bool)>) -> Option<Value> {
+    let mut terms: Vec<_> = terms.collect();
+    terms.sort_by_key(|&(value, _)| cx.graph[value].is_phi());
+    let combine =
+        |(sum, is_negated): (Value, bool), (term, is_subtracted): (Value, bool)| match (is_negated, is_subtracted) {
+            (false, true) => (cx.int(Int::Sub, lane, sum, term), false),
+            (true, false) => (cx.int(Int::Sub, lane, term, sum), false),
+            _ => (cx.int(Int::Add, lane, sum, term), is_negated),
+        };
+    let (sum, is_negated) = terms.into_iter().reduce(combine)?;
+    Some(if is_negated { cx.int(Int::Neg, lane, sum, sum) } else { sum })
+}
