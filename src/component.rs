@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use wasm_encoder::ComponentSectionId;
-use wasmparser::{Parser, Validator, WasmFeatures};
+use wasmparser::{Parser, Validator};
 
+use crate::load::ACCEPTED;
 use crate::sections::{self, Edit};
 
 /// Far more than any composition has, and little enough for the stack.
@@ -13,7 +14,7 @@ type EditModule<'a, 'b> = &'b mut dyn FnMut(&'a [u8]) -> Result<Edit>;
 
 /// Validates `component`, and applies `edit` to each core module in it, in the order of the file.
 pub fn map_core_modules<'a>(component: &'a [u8], edit: EditModule<'a, '_>) -> Result<Vec<u8>> {
-    Validator::new_with_features(WasmFeatures::all()).validate_all(component)?;
+    Validator::new_with_features(ACCEPTED).validate_all(component)?;
     map_nested(component, 0, edit)
 }
 

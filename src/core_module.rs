@@ -6,6 +6,7 @@ use crate::cost::Weights;
 use crate::engine::observer::Observer;
 use crate::engine::{Freedom, Settings};
 use crate::load::Module;
+use crate::profile::Heat;
 use crate::report::{FunctionIndex, Report, Restriction};
 use crate::rules::RULES;
 use crate::symbols::Names;
@@ -41,12 +42,14 @@ pub fn attempt(
         is_first_round: true,
     };
     let tracks_offsets = offsets::are_held(module, options);
+    let heat = Heat::of(module, &options.profiles);
     let outcomes = pipeline::run(&pipeline::Job {
         module,
         settings,
         is_chosen: &|index| chosen.as_ref().is_none_or(|chosen| chosen.contains(&index)),
         tracks_offsets,
         max_growth: options.max_growth,
+        heat: heat.as_ref(),
     })?;
     let replaced =
         outcomes.iter().filter_map(|(&index, outcome)| Some((index, &outcome.as_ref().ok()?.body.bytes[..]))).collect();
@@ -54,7 +57,7 @@ pub fn attempt(
         module: emit::write_module(module, &replaced)?,
         source_map: None,
         separate_dwarf: None,
-        report: Report { restrictions, bytes_before: module.bytes.len(), ..Report::default() },
+        report: Report { restrictions, heat, bytes_before: module.bytes.len(), ..Report::default() },
     };
     if tracks_offsets {
         offsets::follow(module, &outcomes, options, &mut optimized)?;

@@ -52,6 +52,7 @@ mod memo;
 mod offsets;
 mod options;
 mod pipeline;
+mod profile;
 mod report;
 #[cfg(feature = "internals")]
 pub mod rules;
@@ -69,6 +70,7 @@ pub use cost::{Cost, Cpu, Engine, Target, Targets};
 pub use explain::explain;
 pub use load::{MAX_MODULE_BYTES, check_size};
 pub use options::{DebugFile, Link, Options};
+pub use profile::{Heat, Profile, Share, UnrelatedProfiles};
 pub use report::{FunctionIndex, FunctionReport, Pass, Report, Restriction, Skip};
 pub use symbols::{Selector, SourceLine, Symbols, inert};
 
@@ -91,7 +93,8 @@ pub struct Optimized {
 /// # Errors
 ///
 /// If `bytes` are invalid or a relocatable object, if a debug file of `options` is not one or
-/// belongs to another module, or if [`Options::only`] names no function.
+/// belongs to another module, if [`Options::only`] names no function, or if the module took no time in
+/// [`Options::profiles`].
 pub fn optimize(bytes: &[u8], options: &Options) -> Result<Optimized> {
     optimize_any(bytes, options, None)
 }
@@ -104,6 +107,7 @@ pub fn optimize_observed(bytes: &[u8], options: &Options, observer: Option<&dyn 
 
 fn optimize_any(bytes: &[u8], options: &Options, observer: Option<&dyn Observer>) -> Result<Optimized> {
     symbols::ensure_each_matches(&options.only, bytes)?;
+    profile::ensure_related(&options.profiles, bytes)?;
     if !wasmparser::Parser::is_component(bytes) {
         return core_module::optimize(bytes, options, observer);
     }

@@ -1,6 +1,7 @@
 //! What a caller can ask for.
 
 use crate::cost::Targets;
+use crate::profile::Profile;
 use crate::report::Pass;
 use crate::symbols::Selector;
 
@@ -15,6 +16,9 @@ pub struct Options {
     pub only: Vec<Selector>,
     /// How many bytes guarded copies of loops may make a module grow by, if not the default.
     pub max_growth: Option<usize>,
+    /// Recordings of the module at work, before or after it was optimized. With any, only functions that took time
+    /// get copies of loops.
+    pub profiles: Vec<Profile>,
     /// The module's source map. The updated one is [`Optimized::source_map`](crate::Optimized::source_map).
     pub source_map: Option<DebugFile>,
     /// The file that holds the module's DWARF, as `emcc -gseparate-dwarf` writes it. The updated one is

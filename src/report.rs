@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::cost::Cost;
+use crate::profile::Heat;
 
 /// A function's index in its module, imports included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +36,7 @@ pub enum Pass {
 /// Why a function was left as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Skip {
-    /// It could not be loaded for analysis.
+    /// It, or its module, uses a proposal that is not analysed.
     Unsupported,
     /// Its analysis ran out of budget.
     TooComplex,
@@ -98,6 +99,8 @@ pub struct Report {
     pub restrictions: Vec<Restriction>,
     pub bytes_before: usize,
     pub bytes_after: usize,
+    /// For a core module, if there were profiles.
+    pub heat: Option<Heat>,
     /// For a component, the report of each core module in it, in the order of the file.
     pub parts: Vec<Report>,
 }
@@ -110,6 +113,7 @@ impl Report {
             restrictions: parts.iter().flat_map(|part| part.restrictions.clone()).collect(),
             bytes_before,
             bytes_after,
+            heat: None,
             parts,
         }
     }

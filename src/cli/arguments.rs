@@ -13,6 +13,7 @@ Examples:
   wasm-simd-opt app.wasm --report             See what would gain, and write nothing
   wasm-simd-opt app.wasm --explain blur_row   See what becomes of one function
   wasm-simd-opt app.wasm --check              Fail in CI if the step was left out
+  wasm-simd-opt app.wasm -o app.wasm --profile job.cpuprofile
   wasm-simd-opt app.wasm -o app.wasm --input-source-map app.wasm.map --output-source-map app.wasm.map
 
 Exit status:
@@ -56,6 +57,10 @@ pub struct Arguments {
     /// How much guarded copies of loops may make the module grow
     #[arg(long, value_name = "BYTES", help_heading = REWRITES)]
     pub max_growth: Option<usize>,
+
+    /// A .cpuprofile or Chrome trace: spend the growth where the time goes. May be repeated
+    #[arg(long, value_name = "FILE", help_heading = REWRITES)]
+    pub profile: Vec<PathBuf>,
 
     /// Write nothing, and exit with 3 if the module could be improved
     #[arg(long, conflicts_with_all = ["output", "emit_text"], help_heading = REPORTS)]

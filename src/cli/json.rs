@@ -6,6 +6,7 @@ use serde::Serialize;
 use wasm_simd_opt::{Report, SourceLine, Symbols, Targets, inert};
 
 use super::gains::{Gain, largest_first};
+use super::sizes::{self, Change};
 
 /// Goes up when a field goes away or changes its meaning.
 const VERSION: u32 = 1;
@@ -14,16 +15,11 @@ const VERSION: u32 = 1;
 struct Document<'a> {
     version: u32,
     bytes: Change<usize>,
+    gzipped_bytes: Change<usize>,
     rewrites: BTreeMap<&'static str, u32>,
     functions: Vec<Improved<'a>>,
     skipped: Vec<Skipped>,
     restrictions: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Change<T> {
-    before: T,
-    after: T,
 }
 
 #[derive(Serialize)]
@@ -34,6 +30,8 @@ struct Improved<'a> {
     source: Option<SourceLine<'a>>,
     rewrites: &'a BTreeMap<&'static str, u32>,
     estimated_cost: BTreeMap<String, Change<f64>>,
+    time_share: Option<f64>,
+    own_time_share: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -44,8 +42,14 @@ struct Skipped {
     reason: String,
 }
 
-pub fn render(report: &Report, symbols: &[Symbols], targets: Targets) -> serde_json::Result<String> {
-    let functions = largest_first(report, symbols, targets).into_iter().map(|Gain { module, symbols, function }| {
+pub fn render(
+    report: &Report,
+    gzipped_bytes: Change<usize>,
+    symbols: &[Symbols],
+    targets: Targets,
+) -> serde_json::Result<String> {
+    let gains = largest_first(report, symbols, targets);
+    let functions = gains.into_iter().map(|Gain { module, symbols, function, time }| {
         let costs = targets.iter().map(|target| {
             let [before, after] = [function.cost_before, function.cost_after].map(|cost| cost.instructions(target));
             (target.to_string(), Change { before, after })
@@ -57,6 +61,8 @@ pub fn render(report: &Report, symbols: &[Symbols], targets: Targets) -> serde_j
             source: symbols.source(function.index),
             rewrites: &function.rewrites,
             estimated_cost: costs.collect(),
+            time_share: time.map(|time| time.share.fraction()),
+            own_time_share: time.map(|time| time.own_share.fraction()),
         }
     });
     let skipped = report.core_modules().iter().zip(symbols).enumerate().flat_map(|(module, (report, symbols))| {
@@ -69,7 +75,8 @@ pub fn render(report: &Report, symbols: &[Symbols], targets: Targets) -> serde_j
     });
     let document = Document {
         version: VERSION,
-        bytes: Change { before: report.bytes_before, after: report.bytes_after },
+        bytes: sizes::raw(report),
+        gzipped_bytes,
         rewrites: report.rewrites(),
         functions: functions.collect(),
         skipped: skipped.collect(),

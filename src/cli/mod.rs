@@ -5,6 +5,7 @@ mod gains;
 mod input;
 mod json;
 mod output;
+mod sizes;
 mod summary;
 mod table;
 
@@ -14,7 +15,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use wasm_simd_opt::{DebugFile, Link, Optimized, Options, Symbols, explain, inert, optimize};
+use wasm_simd_opt::{
+    DebugFile, Link, Optimized, Options, Profile, Symbols, UnrelatedProfiles, explain, inert, optimize,
+};
 
 use arguments::{Arguments, Format, Stream};
 
@@ -46,7 +49,8 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     let in_input = || arguments.input.name("<stdin>");
     let bytes = input::read_module(&arguments.input).with_context(in_input)?;
     let options = options(arguments)?;
-    let optimized = optimize(&bytes, &options).with_context(in_input)?;
+    let optimized =
+        optimize(&bytes, &options).map_err(|error| blaming_profiles(error, arguments)).with_context(in_input)?;
 
     let mut printed = Vec::new();
     if !arguments.explain.is_empty() {
@@ -54,9 +58,10 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     if let Some(format) = arguments.report {
         let symbols = Symbols::of_each(&bytes, &options)?;
+        let gzipped = sizes::gzipped(&bytes, &optimized.module)?;
         printed.push(match format {
-            Format::Table => table::render(&optimized.report, &symbols, options.targets)?,
-            Format::Json => json::render(&optimized.report, &symbols, options.targets)?,
+            Format::Table => table::render(&optimized.report, gzipped, &symbols, options.targets)?,
+            Format::Json => json::render(&optimized.report, gzipped, &symbols, options.targets)?,
         });
     }
     if let Some(destination) = destination {
@@ -69,6 +74,17 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     note(&summary::warnings(&optimized.report));
     let could_improve = arguments.check && !optimized.report.changed.is_empty();
     Ok(if could_improve { ExitCode::from(COULD_IMPROVE) } else { ExitCode::SUCCESS })
+}
+
+/// The library does not know the names of the files.
+fn blaming_profiles(error: anyhow::Error, arguments: &Arguments) -> anyhow::Error {
+    let names: Vec<_> = arguments.profile.iter().map(|path| path.display().to_string()).collect();
+    if error.is::<UnrelatedProfiles>() { error.context(format!("in {}", names.join(", "))) } else { error }
+}
+
+fn read_profile(path: &Path) -> Result<Profile> {
+    let read = || Profile::parse(&std::fs::read(path)?);
+    read().with_context(|| path.display().to_string())
 }
 
 fn options(arguments: &Arguments) -> Result<Options> {
@@ -91,6 +107,7 @@ fn options(arguments: &Arguments) -> Result<Options> {
         skip: arguments.skip.clone(),
         only: arguments.only.clone(),
         max_growth: arguments.max_growth,
+        profiles: arguments.profile.iter().map(|path| read_profile(path)).collect::<Result<_>>()?,
         source_map: source_map?,
         separate_dwarf: separate_dwarf?,
         // Text has no offsets, and assembling it gives others.

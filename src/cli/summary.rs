@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use wasm_simd_opt::{Report, Restriction, Skip, inert};
 
+use super::sizes;
+
 /// How many skipped functions are listed for each reason.
 const MOST_INDICES: usize = 8;
 
@@ -31,9 +33,7 @@ pub fn render(input: &str, report: &Report, was_written: bool) -> String {
             counted(report.changed.len(), "function")
         ),
     };
-    let (before, after) = (report.bytes_before, report.bytes_after);
-    let growth = 100.0 * (after as f64 / before as f64 - 1.0);
-    let mut out = format!("{}: {what}; {before} -> {after} bytes ({growth:+.2}%)\n", inert(input));
+    let mut out = format!("{}: {what}; {}\n", inert(input), sizes::raw(report).in_bytes());
     if total > 0 {
         let kinds: Vec<_> = rewrites.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
         out += &format!("  {}\n", kinds.join(", "));

@@ -27,7 +27,7 @@ pub struct Leftover {
 }
 
 pub fn find(module: &Module, body: &Body, targets: Targets) -> Result<Vec<Leftover>> {
-    let code = load::load(module, &[body])?.remove(0);
+    let code = load::load(module, body).map_err(anyhow::Error::msg)?;
     let function = load::lift(&code).map_err(|skip| anyhow!("cannot explain function {}: {skip}", body.index().0))?;
     let graph = &function.graph;
     let order = relevant_nodes(graph);

@@ -5,8 +5,8 @@ use walrus::LocalFunction;
 use walrus::ir::{self, InstrLocId, InstrSeqId, InstrSeqType, LegacyCatch, TryTableCatch};
 use wasmparser::BinaryReader;
 
+use super::body::Body;
 use super::instruction::{plain_kind, signature};
-use super::module::Body;
 use crate::ir::Ty;
 use crate::ir::code::{Arity, BlockKind, Code, Depth, Instr, Kind, Local, Opaque, Origin};
 

@@ -1,13 +1,18 @@
 //! From bytes to the value graph: validate, load the vector functions with walrus, and lift them.
 
 mod batch;
+mod body;
+mod features;
 mod flatten;
 mod instruction;
 mod lift;
 mod merges;
+pub(crate) mod mistaken;
 mod module;
 mod traps;
 
-pub use batch::{batches, load};
+pub use batch::{Batch, batches, load};
+pub use body::Body;
+pub use features::{ACCEPTED, FEATURES};
 pub use lift::lift;
-pub use module::{Body, FEATURES, MAX_MODULE_BYTES, Module, check_size};
+pub use module::{MAX_MODULE_BYTES, Module, check_size};

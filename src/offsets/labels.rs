@@ -7,7 +7,7 @@ use wasm_encoder::{Encode, IndirectNameMap, NameMap};
 use wasmparser::{BinaryReader, FunctionBody, Operator};
 
 use super::map::{Change, CodeMap};
-use crate::load::FEATURES;
+use crate::load::ACCEPTED;
 use crate::report::FunctionIndex;
 
 pub const SECTION: &str = "name";
@@ -72,7 +72,7 @@ fn new_numbers(change: Change) -> Result<Vec<Option<u32>>> {
 
 fn block_offsets(body: &[u8]) -> Result<Vec<u32>> {
     use Operator::{Block, If, Loop, Try, TryTable};
-    let body = FunctionBody::new(BinaryReader::new_features(body, 0, FEATURES));
+    let body = FunctionBody::new(BinaryReader::new_features(body, 0, ACCEPTED));
     let mut offsets = Vec::new();
     for operator in body.get_operators_reader()?.into_iter_with_offsets() {
         if let (Block { .. } | Loop { .. } | If { .. } | Try { .. } | TryTable { .. }, offset) = operator? {

@@ -6,6 +6,7 @@ use super::Job;
 use super::function::Rewritten;
 use crate::load::Body;
 use crate::loops::{has_guard, promising_instructions};
+use crate::profile::Share;
 
 /// A module may grow by this share of its size, and these bytes more.
 const GROWTH_DIVISOR: usize = 200;
@@ -68,6 +69,10 @@ pub fn shortlist<'a>(
     let mut ranked: Vec<_> =
         prospects.iter().filter_map(|(body, prospect)| Some((*body, prospect.promise()?))).collect();
     ranked.sort_by_key(|&(_, (promising, rewritten))| Reverse(promising * 1024 / rewritten.code.instrs.len()));
+    if let Some(heat) = job.heat {
+        ranked.retain(|(body, _)| heat.share(body.index()) > Share::NONE);
+        ranked.sort_by_key(|(body, _)| Reverse(heat.share(body.index())));
+    }
     let size = essential_size(job).saturating_add_signed(grown);
     let mut effort = (EXAMINED_FOR_FREE + size / BYTES_PER_EXAMINED).max(job.max_growth.unwrap_or(0));
     let is_affordable = |(_, rewritten): &(&Body, &Rewritten)| {

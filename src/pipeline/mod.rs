@@ -15,7 +15,8 @@ pub use function::Improved;
 
 use crate::engine::{Freedom, Settings};
 use crate::ir::Code;
-use crate::load::{self, Body, Module};
+use crate::load::{self, Batch, Body, Module};
+use crate::profile::Heat;
 use crate::report::{FunctionIndex, Pass, Skip};
 use allowance::Prospect;
 use function::{Rewritten, finish};
@@ -33,6 +34,8 @@ pub struct Job<'a> {
     pub tracks_offsets: bool,
     /// How many bytes widened loops may make the module grow by, if not the default.
     pub max_growth: Option<usize>,
+    /// Where the time goes, if a profile says so.
+    pub heat: Option<&'a Heat>,
 }
 
 /// The functions that changed, or could not be looked at.
@@ -101,16 +104,13 @@ fn for_each_function<T: Send>(
     bodies: &[&Body],
     work: impl Fn(&Body, Result<Code, Skip>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let run_batch = |batch: &[&Body]| {
-        let codes = match load::load(job.module, batch) {
-            Ok(codes) => codes.into_iter().map(Ok).collect(),
-            Err(_) => vec![Err(Skip::Unsupported); batch.len()],
-        };
-        (batch[0].index(), batch.par_iter().zip(codes).map(|(body, code)| work(body, code)).collect::<Result<Vec<_>>>())
+    let run_batch = |batch: Batch| {
+        let done = batch.bodies.par_iter().zip(batch.load(job.module)).map(|(body, code)| work(body, code));
+        (batch.bodies[0].index(), done.collect::<Result<Vec<_>>>())
     };
     let mut batches = load::batches(job.module, bodies);
     // One huge function must not be left for last.
-    batches.sort_by_key(|batch| Reverse(batch.iter().map(|body| body.whole.len()).max()));
+    batches.sort_by_key(|batch| Reverse(batch.bodies.iter().map(|body| body.whole.len()).max()));
     let done: BTreeMap<_, _> = batches.into_iter().par_bridge().map(run_batch).collect();
     Ok(done.into_values().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }

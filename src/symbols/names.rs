@@ -34,6 +34,11 @@ impl<'a> Names<'a> {
         Names(all)
     }
 
+    /// Every name as the module spells it, in the order of the functions.
+    pub fn raw(&self) -> impl Iterator<Item = (FunctionIndex, &'a str)> {
+        self.0.iter().flat_map(|(&index, names)| names.iter().map(move |&name| (index, name)))
+    }
+
     pub fn readable(&self, function: FunctionIndex) -> Option<String> {
         self.0.get(&function)?.first().map(|name| readable(name))
     }

@@ -37,10 +37,13 @@ fn bad_input_is_named_with_its_cause_and_leaves_the_output_alone() {
     let scratch = Scratch::new();
     scratch.write("out.wasm", "precious");
     let ill_typed = wat::parse_str("(module (func (result i32) (i64.const 1)))").unwrap();
-    let cases: [(&[u8], &str); 8] = [
+    let object = wat::parse_str(r#"(module (import "env" "__linear_memory" (memory 0)) (func (export "f")))"#);
+    let cases: [(&[u8], &str); 10] = [
         (b"", "the input is empty (at offset 0x0)"),
         (b"<!doctype html>", "not a WebAssembly module"),
-        (b"\x1f\x8b\x08\xff", "not a WebAssembly module"),
+        (b"\x1f\x8b\x08\xff", "this is a gzip file: unpack it first"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n", "Git LFS pointer"),
+        (&with_section(object.unwrap(), "linking", &[2]), "link it first"),
         (&wasteful()[..30], "unexpected end-of-file (at offset 0x"),
         (&ill_typed, "type mismatch: expected i32, found i64 (at offset 0x1a)"),
         (&with_section(wasteful(), "linking", &[2]), "link it first"),

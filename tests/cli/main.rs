@@ -5,6 +5,8 @@ mod command;
 mod components;
 mod debug_info;
 mod explain;
+mod features;
 mod files;
 mod modules;
+mod profiles;
 mod reports;

@@ -1,6 +1,6 @@
 //! Small modules, and ways to look into them.
 
-use wasm_encoder::{CustomSection, Section};
+use wasm_encoder::{CustomSection, RawSection, Section};
 use wasmparser::{Parser, Payload};
 
 /// An expression of type `i32` over `$v`, in which the shuffle can go.
@@ -25,6 +25,15 @@ pub fn with_section(mut module: Vec<u8>, name: &str, data: &[u8]) -> Vec<u8> {
     module
 }
 
+pub fn without_section(module: &[u8], name: &str) -> Vec<u8> {
+    let is_kept = |payload: &Payload| !matches!(payload, Payload::CustomSection(section) if section.name() == name);
+    let mut rest = wasm_encoder::Module::new();
+    for (id, range) in payloads(module).filter(is_kept).filter_map(|payload| payload.as_section()) {
+        rest.section(&RawSection { id, data: &module[range] });
+    }
+    rest.finish()
+}
+
 fn payloads(module: &[u8]) -> impl Iterator<Item = Payload<'_>> {
     Parser::new(0).parse_all(module).map(Result::unwrap)
 }
@@ -44,6 +53,11 @@ fn body_readers(module: &[u8]) -> impl Iterator<Item = wasmparser::FunctionBody<
 
 pub fn bodies(module: &[u8]) -> Vec<&[u8]> {
     body_readers(module).map(|body| body.as_bytes()).collect()
+}
+
+/// Where each body starts in the file.
+pub fn body_offsets(module: &[u8]) -> Vec<usize> {
+    body_readers(module).map(|body| body.range().start).collect()
 }
 
 /// Where each instruction is in the file.

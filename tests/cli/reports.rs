@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::command::{Scratch, assert_contains};
 use crate::modules::wasteful_function;
 
-fn json_report(scratch: &Scratch, arguments: &str) -> Value {
+pub fn json_report(scratch: &Scratch, arguments: &str) -> Value {
     serde_json::from_slice(&scratch.tool(&format!("{arguments} --report=json")).ok().stdout).unwrap()
 }
 
@@ -34,6 +34,19 @@ fn json_has_the_documented_fields() {
     for field in [&report, best].into_iter().flat_map(|object| object.as_object().unwrap().keys()) {
         assert_contains(include_str!("../../docs/cli.md"), &format!("`{field}`"));
     }
+}
+
+#[test]
+fn the_gzipped_size_is_about_what_zlib_gives() {
+    let scratch = Scratch::new();
+    let sizes = &json_report(&scratch, "dwarf5.wasm -o out.wasm")["gzipped_bytes"];
+    for (field, file) in [("before", "dwarf5.wasm"), ("after", "out.wasm")] {
+        let script = format!("-p zlib.gzipSync(fs.readFileSync('{file}')).length");
+        let expected: u64 = scratch.run("node", &script).trim().parse().unwrap();
+        assert!(sizes[field].as_u64().unwrap().abs_diff(expected) < expected / 33, "{sizes} against {expected}");
+    }
+    let line = format!("Gzipped  {} -> {} bytes (", sizes["before"], sizes["after"]);
+    assert_contains(&scratch.tool("dwarf5.wasm --report").ok().text(), &line);
 }
 
 #[test]

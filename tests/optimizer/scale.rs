@@ -8,17 +8,20 @@ use std::process::{Command, Output};
 
 use anyhow::{Result, ensure};
 use test_support::differential::{Effort, Seed, compare};
+use wasm_encoder::{CodeSection, Function, FunctionSection, TypeSection, ValType};
 use wasm_simd_opt::load::Module;
 
 const MOST_KIB: u64 = 6 << 20;
+/// For what a few bytes declare.
+const ONE_GIB_IN_KIB: u64 = 1 << 20;
 const MOST_CPU_SECONDS: u64 = 240;
 const MANY: usize = 100_000;
 
 /// Turns the vector on the stack into another, in a way that one rule improves.
 const SLOW_STEP: &str = "local.get $b i8x16.shuffle 8 9 10 11 12 13 14 15 0 0 0 0 0 0 0 0 i16x8.extend_low_i8x16_u local.get $b i8x16.add\n";
 
-fn run_capped(input: &Path, output: &Path) -> Result<Output> {
-    let script = format!(r#"ulimit -v {MOST_KIB}; ulimit -t {MOST_CPU_SECONDS} && exec "$@""#);
+fn run_capped(input: &Path, output: &Path, most_kib: u64) -> Result<Output> {
+    let script = format!(r#"ulimit -v {most_kib}; ulimit -t {MOST_CPU_SECONDS} && exec "$@""#);
     let mut command = Command::new("sh");
     command.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_wasm-simd-opt")]).arg(input).arg("-o").arg(output);
     // Each thread reserves address space.
@@ -41,11 +44,14 @@ struct Run {
 
 impl Run {
     fn of(functions: &str) -> Result<Run> {
-        let before = wat::parse_str(format!("(module (memory 1 1) {functions})"))?;
+        Run::within(MOST_KIB, wat::parse_str(format!("(module (memory 1 1) {functions})"))?)
+    }
+
+    fn within(most_kib: u64, before: Vec<u8>) -> Result<Run> {
         let folder = tempfile::tempdir()?;
         let (input, output) = (folder.path().join("in.wasm"), folder.path().join("out.wasm"));
         fs::write(&input, &before)?;
-        let process = run_capped(&input, &output)?;
+        let process = run_capped(&input, &output, most_kib)?;
         let summary = String::from_utf8(process.stderr)?;
         ensure!(process.status.success(), "{}: {summary}", process.status);
         let after = fs::read(output)?;
@@ -61,6 +67,12 @@ impl Run {
     /// A function may be past a budget or a limit, if the summary says so.
     fn improved_or_explained(self) -> Result<()> {
         ensure!(self.after != self.before || self.summary.contains("unchanged"), "no reason given: {}", self.summary);
+        Ok(())
+    }
+
+    fn left_for_budget(self, functions: usize) -> Result<()> {
+        let is_said = self.summary.contains(&format!("left {functions} function")) && self.summary.contains("budget");
+        ensure!(is_said, "{}", self.summary);
         Ok(())
     }
 
@@ -175,6 +187,67 @@ fn many_functions() -> Result<()> {
     Run::of(&function("", &format!("local.get $a {SLOW_STEP}")).repeat(MANY))?.improved().map(drop)
 }
 
+/// `count` functions that each declare much in few bytes.
+fn declaring(count: usize, params: usize, locals: u32) -> Vec<u8> {
+    let (mut types, mut functions, mut code) = (TypeSection::new(), FunctionSection::new(), CodeSection::new());
+    types.ty().function(vec![ValType::V128; params], [ValType::V128]);
+    let mut body = Function::new([(locals, ValType::V128)]);
+    body.instructions().local_get(0).i8x16_neg().i8x16_neg().i32x4_extract_lane(0).i32x4_splat().end();
+    for _ in 0..count {
+        functions.function(0);
+        code.function(&body);
+    }
+    let mut module = wasm_encoder::Module::new();
+    module.section(&types).section(&functions).section(&code);
+    module.finish()
+}
+
+#[test]
+fn many_functions_with_many_locals() -> Result<()> {
+    Run::within(ONE_GIB_IN_KIB, declaring(3000, 1, 49_999))?.left_for_budget(3000)?;
+    Run::within(ONE_GIB_IN_KIB, declaring(6000, 1, 4000))?.improved().map(drop)
+}
+
+#[test]
+fn many_functions_with_many_parameters() -> Result<()> {
+    Run::within(ONE_GIB_IN_KIB, declaring(MANY, 1000, 0))?.left_for_budget(MANY)?;
+    Run::within(ONE_GIB_IN_KIB, declaring(4000, 1000, 0))?.improved().map(drop)
+}
+
+#[test]
+fn calls_and_blocks_with_a_thousand_values() -> Result<()> {
+    let values = " v128".repeat(1000);
+    let imports = format!(
+        r#"(type $wide (func (param {values}) (result {values}))) (type $many (func (result {values})))
+           (import "" "make" (func $make (type $many))) (import "" "pass" (func $pass (type $wide)))
+           (tag $all (param {values}))"#
+    );
+    let run = |code: String| {
+        let wide =
+            function("", &format!("local.get $a {SLOW_STEP} local.set $a call $make {code} local.get $a return"));
+        let plain = function("", &format!("local.get $a {SLOW_STEP}"));
+        Run::within(ONE_GIB_IN_KIB, wat::parse_str(format!("(module {imports} {wide} {plain})"))?)?.improved()
+    };
+    let labels = each(MANY / 5, |depth| format!("{depth} "));
+    for code in [
+        "call $pass ".repeat(MANY / 5),
+        "call $make ".repeat(3 * MANY),
+        "block (type $wide) end ".repeat(MANY / 5),
+        "loop (type $wide) ".repeat(MANY / 5) + &"end ".repeat(MANY / 5),
+        format!("block (type $wide) {} end", "local.get $x br_if 0 ".repeat(MANY / 5)),
+        format!(
+            "{} local.get $x br_table {labels} {}",
+            "block (type $wide) ".repeat(MANY / 5),
+            "end ".repeat(MANY / 5)
+        ),
+        format!("block (type $many) try_table {} end unreachable end", "(catch $all 0) ".repeat(10_000)),
+    ] {
+        run(code)?.left_for_budget(1)?;
+    }
+    ensure!(run("call $pass".to_owned())?.summary.contains("in 2 functions"), "a single call was too much");
+    Ok(())
+}
+
 #[test]
 fn a_file_past_what_engines_accept_is_refused() -> Result<()> {
     let folder = tempfile::tempdir()?;
@@ -183,7 +256,7 @@ fn a_file_past_what_engines_accept_is_refused() -> Result<()> {
     file.write_all(&wat::parse_str("(module)")?)?;
     // It is sparse, and too large to be read under the cap.
     file.set_len(2 * MOST_KIB * 1024)?;
-    let process = run_capped(&input, &output)?;
+    let process = run_capped(&input, &output, MOST_KIB)?;
     let message = String::from_utf8(process.stderr)?;
     ensure!(process.status.code() == Some(1) && message.contains("1 GiB") && !output.exists(), "{message}");
     Ok(())

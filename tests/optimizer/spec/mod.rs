@@ -43,7 +43,7 @@ fn run(files: impl Iterator<Item = TestFile<'static>>) -> Result<Counts> {
 #[test]
 fn core_suite_passes() -> Result<()> {
     let counts = run(spec(SpecVersion::V3))?;
-    ensure!(counts.legalized == 0, "an invalid module was accepted");
+    ensure!(counts.legalized + counts.early == 0, "an invalid module was accepted");
     Ok(())
 }
 
@@ -52,6 +52,7 @@ fn proposal_suites_pass() -> Result<()> {
     // It expects a failed instantiation to write nothing, which bulk memory has since overturned.
     let is_outdated = |file: &TestFile| (file.parent(), file.name()) == ("mutable-global", "linking.wast");
     let counts = run(PROPOSALS.into_iter().flat_map(proposal).filter(|file| !is_outdated(file)))?;
+    ensure!(counts.early == 13, "{} invalid modules passed for ones of early proposals", counts.early);
     ensure!(counts.rewritten > 0, "no module was rewritten");
     Ok(())
 }

@@ -15,6 +15,9 @@ use wasmtime::{Engine, Instance, Linker, Module, Store, ThrownException, Trap, V
 use super::values::{argument, matches};
 use crate::contract::unlimited_growth;
 
+/// What stack switching, shared-everything threads and custom descriptors allow. Wasmtime does not, so they are counted.
+const EARLY: [&str; 4] = ["non-empty tag result type", "malformed mutability", "invalid mutability", "type mismatch"];
+
 /// What the tests of older proposals forbid, and later ones allow. Wasmtime must agree in each case.
 const LEGALIZED: [&str; 6] = [
     "multiple memories",
@@ -37,6 +40,8 @@ pub struct Counts {
     pub unencodable: usize,
     /// Invalid when the test was written, but valid under a later proposal.
     pub legalized: usize,
+    /// Valid only under an early proposal.
+    pub early: usize,
     pub assertions: usize,
     pub failures: Vec<String>,
 }
@@ -49,6 +54,7 @@ impl Counts {
             refused: self.refused + other.refused,
             unencodable: self.unencodable + other.unencodable,
             legalized: self.legalized + other.legalized,
+            early: self.early + other.early,
             assertions: self.assertions + other.assertions,
             failures: [self.failures, other.failures].concat(),
         }
@@ -166,6 +172,8 @@ impl Script {
         };
         if optimize(&bytes, &unlimited_growth()).is_err() {
             self.counts.refused += 1;
+        } else if EARLY.contains(&message) && Module::validate(self.store.engine(), &bytes).is_err() {
+            self.counts.early += 1;
         } else {
             ensure!(LEGALIZED.contains(&message), "accepted despite {message:?}");
             Module::validate(self.store.engine(), &bytes)?;

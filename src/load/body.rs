@@ -1,0 +1,175 @@
+//! Validates a function's body, and learns on the way whether it is worth loading and what that would take.
+
+use std::ops::Range;
+
+use anyhow::{Result, anyhow};
+use wasmparser::{
+    BinaryReader, FrameKind, FuncToValidate, FuncValidator, FuncValidatorAllocations, FunctionBody, Operator,
+    OperatorsReader, ValType, ValidatorResources, WasmFeatures, WasmModuleResources,
+};
+
+use super::features::{ACCEPTED, FEATURES, unreadable_proposal};
+use crate::report::{FunctionIndex, Skip};
+
+const SIMD_PREFIX: u8 = 0xfd;
+const V128_LOAD: u8 = 0x00;
+const V128_STORE: u8 = 0x0b;
+const V128_CONST: u8 = 0x0c;
+/// How far around a constant a loop is looked for.
+const NEAREST_FRAMES: usize = 4;
+
+/// More values than the largest body can push one by one. Calls with 1,000 results could fill gigabytes.
+const DEEPEST_STACK: u32 = 1 << 23;
+/// An instruction's own bytes account for so many operands and results.
+const USUAL_OPERANDS: usize = 4;
+/// A few bytes can declare thousands of locals and operands. Real code has far fewer of those than it has bytes.
+const DECLARED_FOR_FREE: usize = 4096;
+
+pub struct Body<'a> {
+    /// From its size to its end.
+    pub whole: Range<usize>,
+    pub reader: FunctionBody<'a>,
+    pub computes_on_vectors: bool,
+    /// It may be, or may have been, rewritten: it has a vector instruction or a vector local.
+    pub mentions_vectors: bool,
+    function: FuncToValidate<ValidatorResources>,
+}
+
+/// What validation shows.
+#[derive(Default)]
+struct Survey {
+    computes_on_vectors: bool,
+    mentions_vectors: bool,
+}
+
+impl<'a> Body<'a> {
+    /// It is yet to be validated.
+    pub(super) fn new(start: usize, reader: FunctionBody<'a>, function: FuncToValidate<ValidatorResources>) -> Self {
+        Body { whole: start..reader.range().end, reader, computes_on_vectors: false, mentions_vectors: false, function }
+    }
+
+    pub fn index(&self) -> FunctionIndex {
+        FunctionIndex(self.function.index)
+    }
+
+    /// Its locals and instructions.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.reader.as_bytes()
+    }
+
+    pub(super) fn parameters(&self) -> usize {
+        self.function.resources.sub_type_at(self.function.ty).map_or(0, |ty| ty.unwrap_func().params().len())
+    }
+
+    /// Checks that `bytes` are a valid body for this function.
+    pub fn validate_replacement(&self, bytes: &[u8]) -> wasmparser::Result<()> {
+        let replacement = FunctionBody::new(BinaryReader::new_features(bytes, 0, FEATURES));
+        self.validator(FEATURES, FuncValidatorAllocations::default()).validate(&replacement)
+    }
+
+    pub(super) fn validate(&mut self, scratch: &mut FuncValidatorAllocations) -> Result<()> {
+        let mut validator = self.validator(ACCEPTED, std::mem::take(scratch));
+        let survey = self.survey(&mut validator).map_err(|error| {
+            let code = error.offset().checked_sub(self.reader.range().start).and_then(|at| self.bytes().get(at..));
+            match code.filter(|_| error.message().starts_with("unknown 0x")).and_then(unreadable_proposal) {
+                Some(proposal) => anyhow!(
+                    "function {} uses {proposal}, which is not supported (at offset {:#x})",
+                    self.index().0,
+                    error.offset()
+                ),
+                None => error.into(),
+            }
+        })?;
+        Survey { computes_on_vectors: self.computes_on_vectors, mentions_vectors: self.mentions_vectors } = survey;
+        *scratch = validator.into_allocations();
+        Ok(())
+    }
+
+    fn validator(
+        &self,
+        features: WasmFeatures,
+        scratch: FuncValidatorAllocations,
+    ) -> FuncValidator<ValidatorResources> {
+        let FuncToValidate { ref resources, index, ty, .. } = self.function;
+        FuncToValidate { resources: resources.clone(), index, ty, features }.into_validator(scratch)
+    }
+
+    fn survey(&self, validator: &mut FuncValidator<ValidatorResources>) -> wasmparser::Result<Survey> {
+        let (bytes, start) = (self.bytes(), self.reader.range().start);
+        let mut survey = Survey::default();
+        let is_vector = |local| validator.get_local_type(local) == Some(ValType::V128);
+        survey.mentions_vectors = (0..validator.len_locals()).any(is_vector)
+            || self.reader.get_locals_reader()?.into_iter().map_while(Result::ok).any(|(_, ty)| ty == ValType::V128);
+        let mut reader = self.reader.get_binary_reader();
+        validator.read_locals(&mut reader)?;
+        let mut operators = OperatorsReader::new(reader);
+        while !operators.eof() {
+            let offset = operators.original_position();
+            if let [SIMD_PREFIX, ref instruction @ ..] = bytes[offset - start..] {
+                survey.mentions_vectors = true;
+                survey.computes_on_vectors = survey.computes_on_vectors || computes(instruction, validator);
+            }
+            operators.visit_operator(&mut validator.visitor(offset))??;
+            // The rest is left to the engine to check.
+            if validator.operand_stack_height() > DEEPEST_STACK {
+                return Ok(survey);
+            }
+        }
+        operators.finish()?;
+        Ok(survey)
+    }
+
+    /// The memory that analysing it takes, as the number of bytes of ordinary code that take as much.
+    pub(super) fn footprint(&self) -> Result<usize, Skip> {
+        let mut validator = self.validator(FEATURES, FuncValidatorAllocations::default());
+        let unsupported = |_| Skip::Unsupported;
+        let mut reader = self.reader.get_binary_reader();
+        validator.read_locals(&mut reader).map_err(unsupported)?;
+        let mut declared = validator.len_locals() as usize;
+        for operator in OperatorsReader::new(reader).into_iter_with_offsets() {
+            let (operator, offset) = operator.map_err(unsupported)?;
+            declared = declared.saturating_add(operands(&operator, &validator).saturating_sub(USUAL_OPERANDS));
+            if declared > DECLARED_FOR_FREE + self.bytes().len() {
+                return Err(Skip::TooComplex);
+            }
+            validator.op(offset, &operator).map_err(unsupported)?;
+        }
+        Ok(self.whole.len() + declared)
+    }
+}
+
+/// `instruction` is what follows the SIMD prefix.
+fn computes(instruction: &[u8], validator: &FuncValidator<ValidatorResources>) -> bool {
+    match instruction {
+        // Compilers copy and clear memory with these, in code that has no other use for vectors.
+        [V128_LOAD | V128_STORE, ..] => false,
+        [V128_CONST, rest @ ..] => {
+            let mut frames = (0..NEAREST_FRAMES).map_while(|depth| validator.get_control_frame(depth));
+            rest.iter().take(16).any(|&byte| byte != 0) && frames.any(|frame| frame.kind == FrameKind::Loop)
+        }
+        _ => true,
+    }
+}
+
+/// How many values the operator takes and gives, and hands to each of its targets.
+fn operands(operator: &Operator, validator: &FuncValidator<ValidatorResources>) -> usize {
+    let count = |operator: &Operator| {
+        operator.operator_arity(validator).map_or(0, |(inputs, outputs)| inputs as usize + outputs as usize)
+    };
+    let carried = |relative_depth| count(&Operator::Br { relative_depth });
+    match operator {
+        Operator::BrTable { targets } => {
+            let labels = (targets.len() + 1).min(validator.control_stack_height());
+            carried(targets.default()).saturating_mul(labels as usize)
+        }
+        Operator::TryTable { try_table } => {
+            use wasmparser::Catch::{All, AllRef, One, OneRef};
+            let labels = try_table.catches.iter().map(|catch| {
+                let (One { label, .. } | OneRef { label, .. } | All { label } | AllRef { label }) = *catch;
+                label
+            });
+            count(operator) + labels.map(carried).sum::<usize>()
+        }
+        _ => count(operator),
+    }
+}
