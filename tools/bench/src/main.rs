@@ -4,12 +4,13 @@ mod commands;
 mod corpus;
 mod costs;
 mod engine;
+mod hot_loops;
+mod job;
 mod machine_code;
 mod optimizer;
 mod ratio;
 mod release;
 mod timing;
-mod tools;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -28,8 +29,10 @@ struct Arguments {
 enum Command {
     /// Time the kernels on each engine (the default)
     Kernels(commands::kernels::Arguments),
-    /// Time whole jobs of published modules on V8
+    /// Time whole jobs of real libraries on V8
     Jobs(commands::jobs::Arguments),
+    /// List a job's hottest loops, and what became of them
+    Loops(commands::loops::Arguments),
     /// Run the kernels on emulated arm64, and count the instructions in their loops
     Arm64(commands::arm64::Arguments),
     /// Print the machine code of kernels, before and after
@@ -50,6 +53,7 @@ fn main() -> Result<()> {
     match arguments.command.unwrap_or(default) {
         Command::Kernels(arguments) => commands::kernels::run(&arguments),
         Command::Jobs(arguments) => commands::jobs::run(&arguments),
+        Command::Loops(arguments) => commands::loops::run(&arguments),
         Command::Arm64(arguments) => commands::arm64::run(&arguments),
         Command::Code(arguments) => commands::code::run(&arguments),
         Command::Costs(arguments) => commands::costs::run(&arguments),

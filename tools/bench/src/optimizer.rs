@@ -6,8 +6,9 @@ use std::process::Command;
 
 use anyhow::Result;
 use test_support::process::stdout_of;
+use test_support::tools;
 
-use crate::{release, tools};
+use crate::release;
 
 /// A program that is run as `PROGRAM INPUT -o OUTPUT`.
 pub trait Optimizer {
@@ -40,6 +41,12 @@ pub struct WasmSimdOpt {
     /// Passed on to the optimizer
     #[arg(long)]
     skip: Option<String>,
+    /// Passed on to the optimizer
+    #[arg(long)]
+    max_growth: Option<String>,
+    /// Passed on to the optimizer. Without it, modules that have no SIMD stay as they are
+    #[arg(long)]
+    enable_simd: bool,
 }
 
 impl Optimizer for WasmSimdOpt {
@@ -47,6 +54,8 @@ impl Optimizer for WasmSimdOpt {
         let mut command = Command::new(self.optimizer.clone().map_or_else(|| release::build("wasm-simd-opt"), Ok)?);
         command.args(self.target.iter().flat_map(|target| ["--target", target]));
         command.args(self.skip.iter().flat_map(|passes| ["--skip", passes]));
+        command.args(self.max_growth.iter().flat_map(|growth| ["--max-growth", growth]));
+        command.args(self.enable_simd.then_some("--enable-simd"));
         Ok(command)
     }
 }
@@ -58,6 +67,19 @@ impl Optimizer for WithoutWidening<'_> {
     fn program(&self) -> Result<Command> {
         let mut command = self.0.program()?;
         command.args(["--skip", "loops"]);
+        Ok(command)
+    }
+}
+
+/// The tool, told where a job spends its time.
+pub struct Profiled<'a>(pub &'a WasmSimdOpt, pub Vec<PathBuf>);
+
+impl Optimizer for Profiled<'_> {
+    fn program(&self) -> Result<Command> {
+        let mut command = self.0.program()?;
+        for profile in &self.1 {
+            command.arg("--profile").arg(profile);
+        }
         Ok(command)
     }
 }

@@ -43,11 +43,17 @@ pub struct Times {
     pub after: f64,
     /// "Before" once more, measured apart, to show the noise.
     pub control: f64,
+    /// Of the compiler's own SIMD build, where "before" has none.
+    pub rival: Option<f64>,
 }
 
 impl Times {
     pub fn speedup(self) -> Ratio {
         Ratio(self.before / self.after)
+    }
+
+    pub fn lead_over_rival(self) -> Option<Ratio> {
+        Some(Ratio(self.rival? / self.after))
     }
 
     pub fn noise(self) -> Percent {
@@ -61,10 +67,12 @@ pub enum Build {
     Before,
     After,
     Control,
+    Rival,
 }
 
 impl Build {
-    pub const ALL: [Self; 3] = [Self::Before, Self::After, Self::Control];
+    /// Those that every measurement has.
+    pub const OWN: [Self; 3] = [Self::Before, Self::After, Self::Control];
 
     pub fn choose<T>(self, before: T, after: T) -> T {
         if self == Self::After { after } else { before }
@@ -72,10 +80,8 @@ impl Build {
 
     /// The least of each build's samples.
     pub fn best_times(samples: impl Iterator<Item = (Self, f64)> + Clone) -> Times {
-        let [before, after, control] = Self::ALL.map(|build| {
-            let own = samples.clone().filter(|sample| sample.0 == build);
-            own.map(|sample| sample.1).fold(f64::INFINITY, f64::min)
-        });
-        Times { before, after, control }
+        let best = |build| samples.clone().filter(|sample| sample.0 == build).map(|sample| sample.1).reduce(f64::min);
+        let [before, after, control] = Self::OWN.map(|build| best(build).expect("each of them takes its turn"));
+        Times { before, after, control, rival: best(Self::Rival) }
     }
 }

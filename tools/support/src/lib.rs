@@ -8,3 +8,4 @@ pub mod repository;
 pub mod rules;
 pub mod samples;
 pub mod targets;
+pub mod tools;

@@ -1,4 +1,4 @@
-//! The published modules of `corpus/published.tsv`, fetched with `npm pack` and checked by hash.
+//! The published modules of `corpus/published.tsv` and `corpus/plain.tsv`, fetched with `npm pack` and checked by hash.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,18 +20,29 @@ pub struct Published {
 }
 
 impl Published {
+    /// Those with SIMD.
     pub fn all() -> impl Iterator<Item = Self> {
-        let rows = include_str!("../../../corpus/published.tsv").lines().skip(1);
+        Self::in_table(include_str!("../../../corpus/published.tsv"))
+    }
+
+    /// Those without SIMD.
+    pub fn plain() -> impl Iterator<Item = Self> {
+        Self::in_table(include_str!("../../../corpus/plain.tsv"))
+    }
+
+    fn in_table(table: &'static str) -> impl Iterator<Item = Self> {
+        let rows = table.lines().skip(1);
         rows.map(|row| match row.split('\t').collect::<Vec<_>>()[..] {
             [name, package, path_in_package, sha256, ..] => Self { name, package, path_in_package, sha256 },
-            _ => panic!("too few columns in corpus/published.tsv: {row}"),
+            _ => panic!("too few columns for a published module: {row}"),
         })
     }
 
     pub fn named(name: &str) -> Result<Self> {
         Self::all()
+            .chain(Self::plain())
             .find(|module| module.name == name)
-            .with_context(|| format!("corpus/published.tsv has no module {name}"))
+            .with_context(|| format!("no published module is named {name}"))
     }
 
     /// The module's file, downloaded on first use.
@@ -54,8 +65,23 @@ impl Published {
             stdout_of(Command::new("npm").args(["pack", "--loglevel=error", self.package]).current_dir(folder))?;
         stdout_of(Command::new("tar").args(["-xzf", archive.trim(), &member]).current_dir(folder))?;
         let file = folder.join(member);
-        let sha256 = format!("{:x}", Sha256::digest(fs::read(&file)?));
+        if self.path_in_package.ends_with(".js") {
+            fs::write(&file, embedded_module(&fs::read_to_string(&file)?)?)?;
+        }
+        let sha256 = sha256(&fs::read(&file)?);
         ensure!(sha256 == self.sha256, "{} has SHA-256 {sha256}, expected {}", self.name, self.sha256);
         Ok(file)
     }
+}
+
+/// The module that a script holds as a string in base64.
+fn embedded_module(script: &str) -> Result<Vec<u8>> {
+    const HEADER: &str = "AGFzbQEAAAA";
+    let rest = &script[script.find(HEADER).context("the script holds no module")?..];
+    let string = rest.split(['"', '\'']).next().unwrap_or(rest);
+    Ok(data_encoding::BASE64.decode(string.as_bytes())?)
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
 }

@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::AddAssign;
 
 use anyhow::Result;
+use test_support::tools;
 
-use crate::corpus::{Selection, Suite};
+use crate::corpus::{Group, Selection, Suite};
 use crate::engine::JavaScriptHost;
 use crate::machine_code::{Compiler, Cpu, MachineCode, vector_loop_instructions};
 use crate::optimizer::{WasmSimdOpt, WithoutWidening};
 use crate::timing::{Entry, Lineup};
-use crate::tools;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,16 +49,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let unwidened = arguments.selection.optimized_by(&WithoutWidening(&arguments.optimizer))?;
     let on_v8 = count(&unwidened, Compiler::V8)?;
     let on_cranelift = count(&unwidened, Compiler::Cranelift)?;
-    println!("{:<34}{:>15} {:>15}", "instructions in vector loops", "V8", "Cranelift");
+    println!("{:<50}{:>15} {:>15}", "instructions in vector loops", "V8", "Cranelift");
     let mut totals = [Counts::default(); 2];
     for (entry, (v8, cranelift)) in entries.iter().zip(on_v8.into_iter().zip(on_cranelift)) {
-        println!("{:<34}{v8}{cranelift}", entry.label());
-        if entry.suite.origin.is_headline() {
+        println!("{:<50}{v8}{cranelift}", entry.label());
+        if entry.kernel.group == Group::Vectorized {
             totals[0] += v8;
             totals[1] += cranelift;
         }
     }
-    println!("{:<34}{}{}", "TOTAL: C and Rust", totals[0], totals[1]);
+    println!("{:<50}{}{}", "TOTAL: C and Rust", totals[0], totals[1]);
     println!("all {} outputs are equal on V8 arm64", entries.len());
     Ok(())
 }

@@ -1,32 +1,23 @@
-//! `jobs`: published modules at real work on V8, through the drivers in `tools/bench/workloads`.
+//! `jobs`: whole modules at real work on V8.
 
-use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::PossibleValuesParser;
-use serde::Deserialize;
-use tempfile::NamedTempFile;
 use test_support::process::stdout_of;
-use test_support::published::Published;
-use test_support::repository::in_repository;
+use test_support::tools;
 
 use crate::engine::v8::Tier;
-use crate::optimizer::{Optimizer, WasmSimdOpt};
+use crate::job::{Family, Job, Outcome, Preparation, Prepared};
 use crate::ratio::{Build, Ratio, Times};
-use crate::tools;
-
-const HEADLINE_JOBS: [&str; 7] = ["argon2", "ffmpeg", "ort117", "rapier3d", "tesseract", "tfjs", "webp-enc"];
-
-/// Outside the mean: the first repeats the work of ort117, and the second is timed on threads.
-const FURTHER_JOBS: [&str; 2] = ["ort117-jsep", "vips-jxl"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The jobs to run [default: all]
-    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(all_jobs()))]
-    job: Vec<String>,
+    #[arg(long, value_delimiter = ',', value_parser = Job::named)]
+    job: Vec<Job>,
+    /// Run the jobs of these families
+    #[arg(long, value_delimiter = ',')]
+    family: Vec<Family>,
     /// Only the parts of a job whose name matches
     #[arg(long, value_name = "REGEX", requires = "job")]
     part: Option<String>,
@@ -40,62 +31,54 @@ pub struct Arguments {
     #[arg(long)]
     compile_time: bool,
     #[command(flatten)]
-    optimizer: WasmSimdOpt,
-}
-
-/// What one process reports.
-#[derive(Default, Deserialize)]
-struct Outcome {
-    ms: f64,
-    digest: String,
-    #[serde(default)]
-    parts: BTreeMap<String, Outcome>,
-}
-
-fn all_jobs() -> impl Iterator<Item = &'static str> {
-    HEADLINE_JOBS.into_iter().chain(FURTHER_JOBS)
+    preparation: Preparation,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let workloads = in_repository("tools/bench/workloads");
-    stdout_of(Command::new("npm").arg("install").current_dir(workloads))?;
-    println!("{:<28}{:>11}{:>11}{:>9}{:>8}", "job", "before, ms", "after, ms", "speedup", "noise");
-    let is_selected = |job: &&str| arguments.job.is_empty() || arguments.job.iter().any(|name| name == job);
+    let Arguments { job: jobs, family: families, .. } = arguments;
+    let is_all = jobs.is_empty() && families.is_empty();
+    println!("{:<28}{:>11}{:>11}{:>9}{:>8}{:>9}", "job", "before, ms", "after, ms", "speedup", "noise", "growth");
     let mut speedups = Vec::new();
-    for job in all_jobs().filter(is_selected) {
-        let outcomes = alternate(job, arguments).with_context(|| format!("in the job {job}"))?;
-        let best = |ms: &dyn Fn(&Outcome) -> f64| {
-            Build::best_times(outcomes.iter().map(|(build, outcome)| (*build, ms(outcome))))
-        };
-        let whole = best(&|outcome| outcome.ms);
-        print_row(job, whole);
-        for part in outcomes[0].1.parts.keys() {
-            print_row(&format!("  {part}"), best(&|outcome| outcome.parts[part].ms));
-        }
-        if HEADLINE_JOBS.contains(&job) {
-            speedups.push(whole.speedup());
+    for job in Job::all().filter(|job| is_all || jobs.contains(job) || families.contains(&job.family)) {
+        speedups.push((job, measure(job, arguments).with_context(|| format!("in the job {}", job.name))?));
+    }
+    for members in speedups.chunk_by(|x, y| x.0.family == y.0.family) {
+        let family = members[0].0.family;
+        if let Some((title, mean)) = family.title().zip(Ratio::geometric_mean(members.iter().map(|member| member.1))) {
+            let label = format!("geometric mean, {title} ({} of {})", members.len(), family.jobs().count());
+            println!("{label:<50}{:>9.3}", mean.0);
         }
     }
-    let label = format!("geometric mean of {} of the {}", speedups.len(), HEADLINE_JOBS.len());
-    if let Some(mean) = Ratio::geometric_mean(speedups) {
-        println!("{label:<50}{:>9.3}", mean.0);
+    if let Some((job, speedup)) = speedups.iter().min_by(|x, y| x.1.0.total_cmp(&y.1.0)) {
+        println!("{:<50}{:>9.3}", format!("worst: {}", job.name), speedup.0);
     }
     Ok(())
 }
 
-fn print_row(label: &str, times: Times) {
+/// Prints the job's rows, and gives the speedup of the whole.
+fn measure(job: Job, arguments: &Arguments) -> Result<Ratio> {
+    let prepared = arguments.preparation.prepare(job)?;
+    let outcomes = alternate(job, &prepared, arguments)?;
+    let best =
+        |ms: &dyn Fn(&Outcome) -> f64| Build::best_times(outcomes.iter().map(|(build, outcome)| (*build, ms(outcome))));
+    let whole = best(&|outcome| outcome.ms);
+    println!("{}{:>+8.2}%", row(job.name, whole), prepared.growth()?.0);
+    for part in outcomes[0].1.parts.keys() {
+        println!("{}", row(&format!("  {part}"), best(&|outcome| outcome.parts[part].ms)));
+    }
+    Ok(whole.speedup())
+}
+
+fn row(label: &str, times: Times) -> String {
     let (Times { before, after, .. }, speedup, noise) = (times, times.speedup().0, times.noise());
-    println!("{label:<28}{before:>11.2}{after:>11.2}{speedup:>9.3}{noise:>8}");
+    format!("{label:<28}{before:>11.2}{after:>11.2}{speedup:>9.3}{noise:>8}")
 }
 
 /// Runs the builds in turns, each time in a new process.
-fn alternate(job: &str, arguments: &Arguments) -> Result<Vec<(Build, Outcome)>> {
-    let before = Published::named(job)?.fetch()?;
-    let after = NamedTempFile::with_suffix(".wasm")?;
-    stdout_of(&mut arguments.optimizer.command(&before, after.path())?)?;
+fn alternate(job: Job, prepared: &Prepared, arguments: &Arguments) -> Result<Vec<(Build, Outcome)>> {
     let mut outcomes: Vec<(Build, Outcome)> = Vec::new();
-    for build in Build::ALL.repeat(arguments.processes.into()) {
-        let outcome = run_process(job, build.choose(&before, after.path()), arguments)?;
+    for build in Build::OWN.repeat(arguments.processes.into()) {
+        let outcome = run_process(job, prepared.module(build), arguments)?;
         if let Some((_, first)) = outcomes.first() {
             let differs = |part: &&String| first.parts[*part].digest != outcome.parts[*part].digest;
             let parts: Vec<&String> = first.parts.keys().filter(differs).collect();
@@ -109,16 +92,13 @@ fn alternate(job: &str, arguments: &Arguments) -> Result<Vec<(Build, Outcome)>> 
     Ok(outcomes)
 }
 
-fn run_process(job: &str, module: &Path, arguments: &Arguments) -> Result<Outcome> {
+fn run_process(job: Job, module: &Path, arguments: &Arguments) -> Result<Outcome> {
     let tier = if arguments.baseline_tier { Tier::Baseline } else { Tier::Optimizing };
     let mut node = tools::NODE.command()?;
     if arguments.compile_time {
         let ms = tier.compile(node, module)?.trim().parse()?;
         return Ok(Outcome { ms, ..Outcome::default() });
     }
-    node.args(tier.flags())
-        .arg(in_repository(&format!("tools/bench/workloads/{job}.mjs")))
-        .arg(module)
-        .envs(arguments.part.iter().map(|pattern| ("ONLY", pattern)));
-    Ok(serde_json::from_str(&stdout_of(&mut node)?)?)
+    let printed = stdout_of(job.drive(node.args(tier.flags()), module, arguments.part.as_deref()))?;
+    Ok(serde_json::from_str(&printed)?)
 }

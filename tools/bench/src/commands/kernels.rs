@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use crate::corpus::{Origin, Selection, Suite};
+use crate::corpus::files::Origin;
+use crate::corpus::{Selection, Suite};
 use crate::engine::EngineName;
 use crate::optimizer::{WasmOptO3, WasmSimdOpt};
 use crate::timing::report::Report;
@@ -51,8 +52,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
 
     print!("{report}");
-    let scalar: usize = suites.iter().map(|suite| suite.scalar_kernels).sum();
-    println!("not timed: {scalar} that were compiled without SIMD");
     if let Some(path) = &arguments.json {
         fs::write(path, serde_json::to_string_pretty(&report)?)?;
     }

@@ -6,5 +6,6 @@ pub mod code;
 pub mod costs;
 pub mod jobs;
 pub mod kernels;
+pub mod loops;
 pub mod precompile;
 pub mod tool;

@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use test_support::process::stdout_of;
 use test_support::published::Published;
+use test_support::tools;
 
 use crate::optimizer::{Optimizer, WasmOptReadAndWrite, WasmSimdOpt};
 use crate::ratio::Ratio;
-use crate::{release, tools};
+use crate::release;
 
 #[derive(clap::Args)]
 pub struct Arguments {

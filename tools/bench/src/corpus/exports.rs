@@ -1,12 +1,10 @@
 //! Finds the kernels of a module.
 
 use anyhow::{Context, Result, ensure};
+use wasm_simd_opt::FunctionIndex;
 use wasmparser::{ExternalKind, FunctionBody, Parser, Payload, ValType, Validator};
 
-const SIMD_PREFIX: u8 = 0xfd;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FunctionIndex(pub u32);
+pub const SIMD_PREFIX: u8 = 0xfd;
 
 pub struct KernelFunction<'a> {
     pub name: &'a str,

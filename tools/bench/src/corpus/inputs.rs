@@ -5,11 +5,16 @@ use clap::ValueEnum;
 use fastrand::Rng;
 use serde::Serialize;
 
-/// Every kernel's `n`: long enough to dwarf the call, short enough for the L1 cache.
-pub const ELEMENTS: usize = 2048;
+/// The usual `n`, and the largest: long enough to dwarf the call, short enough for the L1 cache.
+pub const ELEMENTS: u16 = 2048;
 
 /// Sixteen bytes for each element, and a stagger so that buffers share no low address bits.
-const BUFFER_BYTES: usize = 16 * ELEMENTS + 7 * 64;
+const BUFFER_BYTES: usize = 16 * ELEMENTS as usize + 7 * 64;
+
+const MANIFESTS: [&str; 2] = [
+    include_str!("../../../../corpus/kernels/kernels.tsv"),
+    include_str!("../../../../corpus/kernels/held-out/kernels.tsv"),
+];
 
 /// What a buffer is filled with, as `corpus/kernels/kernels.tsv` names it.
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -26,6 +31,7 @@ enum Kind {
     UnitF32,
     PixelF32,
     UnitF64,
+    Sparse,
 }
 
 impl Kind {
@@ -33,6 +39,7 @@ impl Kind {
         const TEXT: &[u8] = b"The quick brown fox, aged 12, jumps over the lazy dog.\n";
         match self {
             Self::Bytes => vec![rng.u8(..)],
+            Self::Sparse => vec![if rng.u8(..128) == 0 { rng.u8(1..) } else { 0 }],
             Self::Bools => vec![rng.bool().into()],
             Self::Text => vec![TEXT[rng.usize(..TEXT.len())]],
             Self::Utf16 if rng.u8(..10) == 0 => rng.u16(0x80..0x3000).to_le_bytes().into(),
@@ -46,16 +53,17 @@ impl Kind {
     }
 }
 
-/// The offsets of a kernel's `a` and `b` in the [`image`].
+/// The offsets of a kernel's `a` and `b` in the [`image`], and its `n`.
 #[derive(Clone, Copy, Serialize)]
 pub struct Inputs {
     pub a: usize,
     pub b: usize,
+    pub n: u16,
 }
 
 impl Inputs {
     fn new(a: Kind, b: Kind) -> Self {
-        Self { a: (2 * a as usize + 1) * BUFFER_BYTES, b: (2 * b as usize + 2) * BUFFER_BYTES }
+        Self { a: (2 * a as usize + 1) * BUFFER_BYTES, b: (2 * b as usize + 2) * BUFFER_BYTES, n: ELEMENTS }
     }
 
     /// Ordinary numbers, whether they are read as `f32` or as `f64`.
@@ -65,7 +73,7 @@ impl Inputs {
 
     pub fn in_manifest(kernel: &str) -> Result<Option<Self>> {
         let kind = |name| Kind::from_str(name, false).map_err(|error| anyhow!("{kernel}: {error}"));
-        for row in include_str!("../../../../corpus/kernels/kernels.tsv").lines() {
+        for row in MANIFESTS.into_iter().flat_map(str::lines) {
             if let [name, a, b] = row.split('\t').collect::<Vec<_>>()[..]
                 && name == kernel
             {

@@ -1,18 +1,24 @@
-//! The kernels to measure: those of `corpus/kernels/modules/*.wasm` and `corpus/*.wat`.
+//! The kernels to measure.
 
 mod exports;
+pub mod files;
+mod group;
 pub mod inputs;
 
-use std::path::{Path, PathBuf};
+use std::fs;
 
 use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
-use serde::{Deserialize, Serialize};
-use test_support::repository::modules_in;
 
-pub use self::exports::{FunctionIndex, kernel_function, kernel_functions};
-use self::inputs::Inputs;
+pub use self::exports::{SIMD_PREFIX, kernel_function, kernel_functions};
+use self::files::{Origin, SuiteFile};
+pub use self::group::Group;
+use self::inputs::{ELEMENTS, Inputs};
 use crate::optimizer::Optimizer;
+use crate::ratio::Build;
+
+/// A copy of a loop pays for its checks once a run, so losses show in the short ones.
+const LOSS_LENGTHS: [u16; 8] = [16, 17, 24, 32, 48, 64, 256, ELEMENTS];
 
 /// One module, before and after optimization.
 pub struct Suite {
@@ -20,32 +26,23 @@ pub struct Suite {
     pub origin: Origin,
     pub before: Vec<u8>,
     pub after: Vec<u8>,
-    /// The selected kernels that use SIMD.
+    rival: Option<Vec<u8>>,
+    /// Those that are selected.
     pub kernels: Vec<Kernel>,
-    /// How many selected kernels the compiler left scalar.
-    pub scalar_kernels: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Origin {
-    C,
-    Rust,
-    Intrinsics,
-    Wat,
-}
-
-impl Origin {
-    /// Only loops that a compiler vectorized count towards the headline figures.
-    pub fn is_headline(self) -> bool {
-        matches!(self, Self::C | Self::Rust)
+impl Suite {
+    pub fn builds(&self) -> Vec<(Build, &[u8])> {
+        let own = Build::OWN.map(|build| (build, build.choose(&self.before[..], &self.after[..])));
+        own.into_iter().chain(self.rival.as_deref().map(|module| (Build::Rival, module))).collect()
     }
 }
 
-/// An exported function `name(out, a, b, n)`.
+/// A call of an exported function `name(out, a, b, n)`.
 pub struct Kernel {
     pub name: String,
     pub inputs: Inputs,
+    pub group: Group,
     /// Whether the optimizer changed the function's body.
     pub changed: bool,
 }
@@ -55,61 +52,63 @@ pub struct Selection {
     /// Only the kernels whose name matches
     #[arg(long, value_name = "REGEX")]
     kernel: Option<Regex>,
-    /// Only these modules, by file stem: clang22,rust,lanes
+    /// Only these suites, or folders of them: clang22,small/apps,plain,losses
     #[arg(long, value_delimiter = ',')]
     suite: Vec<String>,
+    /// The values of `n` to call with [default: 2048, and from 16 up for the losses]
+    #[arg(long, value_delimiter = ',', value_parser = clap::value_parser!(u16).range(1..=i64::from(ELEMENTS)))]
+    elements: Vec<u16>,
+    /// Add the held-out suites. They are for final figures, never for tuning
+    #[arg(long)]
+    held_out: bool,
 }
 
 impl Selection {
     pub fn optimized_by(&self, optimizer: &dyn Optimizer) -> Result<Vec<Suite>> {
-        let named = |path: PathBuf| (path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), path);
-        let paths = [modules_in("corpus/kernels/modules")?, modules_in("corpus")?].concat();
-        let mut modules: Vec<_> = paths.into_iter().map(named).collect();
+        let mut files = SuiteFile::all(self.held_out)?;
         for wanted in &self.suite {
-            let exists = modules.iter().any(|(name, _)| name == wanted);
-            ensure!(exists, "there is no suite {wanted}");
+            ensure!(files.iter().any(|file| file.goes_by(wanted)), "there is no suite {wanted}");
         }
-        modules.retain(|(name, _)| self.suite.is_empty() || self.suite.contains(name));
+        files.retain(|file| self.suite.is_empty() || self.suite.iter().any(|wanted| file.goes_by(wanted)));
 
         let mut suites = Vec::new();
-        for (name, path) in modules {
-            let suite = self.load(name, &path, optimizer);
-            suites.push(suite.with_context(|| format!("in {}", path.display()))?);
+        for file in &files {
+            suites.extend(self.load(file, optimizer).with_context(|| format!("in {}", file.path.display()))?);
         }
-        suites.retain(|suite| !suite.kernels.is_empty());
-        ensure!(!suites.is_empty(), "no kernel with SIMD is selected");
+        ensure!(!suites.is_empty(), "no kernel is selected");
         Ok(suites)
     }
 
-    fn load(&self, name: String, path: &Path, optimizer: &dyn Optimizer) -> Result<Suite> {
-        let origin = match name.as_str() {
-            _ if path.extension() == Some("wat".as_ref()) => Origin::Wat,
-            "rust" => Origin::Rust,
-            "emcc" => Origin::Intrinsics,
-            _ => Origin::C,
-        };
-        let before = wat::parse_file(path)?;
+    /// Gives nothing if none of its kernels is selected.
+    fn load(&self, file: &SuiteFile, optimizer: &dyn Optimizer) -> Result<Option<Suite>> {
+        let before = wat::parse_file(&file.path)?;
+        let mut functions = kernel_functions(&before)?;
+        functions.retain(|function| self.kernel.as_ref().is_none_or(|pattern| pattern.is_match(function.name)));
+        if functions.is_empty() {
+            return Ok(None);
+        }
         let after = optimizer.optimize(&before)?;
-        let (mut kernels, mut scalar_kernels) = (Vec::new(), 0);
-        for function in kernel_functions(&before)? {
-            if (self.kernel.as_ref()).is_some_and(|pattern| !pattern.is_match(function.name)) {
-                continue;
-            }
-            if !function.uses_simd()? {
-                scalar_kernels += 1;
-                continue;
-            }
+        let mut kernels = Vec::new();
+        for function in functions {
             let inputs = match Inputs::in_manifest(function.name)? {
                 Some(inputs) => inputs,
-                None if origin == Origin::Wat => Inputs::default(),
+                None if file.origin == Origin::Wat => Inputs::default(),
                 None => bail!("{} is missing from kernels.tsv", function.name),
             };
-            kernels.push(Kernel {
-                name: function.name.to_owned(),
-                inputs,
-                changed: function.code() != kernel_function(&after, function.name)?.code(),
-            });
+            let group = Group::of(file, function.uses_simd()?);
+            let changed = function.code() != kernel_function(&after, function.name)?.code();
+            let kernel = |&n| Kernel { name: function.name.to_owned(), inputs: Inputs { n, ..inputs }, group, changed };
+            kernels.extend(self.lengths(file.origin).iter().map(kernel));
         }
-        Ok(Suite { name, origin, before, after, kernels, scalar_kernels })
+        let rival = file.rival.as_ref().map(fs::read).transpose()?;
+        Ok(Some(Suite { name: file.name.clone(), origin: file.origin, before, after, rival, kernels }))
+    }
+
+    fn lengths(&self, origin: Origin) -> &[u16] {
+        match origin {
+            _ if !self.elements.is_empty() => &self.elements,
+            Origin::Loss => &LOSS_LENGTHS,
+            _ => &[ELEMENTS],
+        }
     }
 }

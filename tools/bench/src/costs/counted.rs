@@ -1,11 +1,11 @@
 //! Counts the machine instructions that a probe adds to a loop.
 
 use anyhow::{Context, Result};
+use wasm_simd_opt::FunctionIndex;
 use wasm_simd_opt::ir::Ty;
 
 use super::module::{A, B, Body, OUT, module};
 use super::probe::{Operand, Probe};
-use crate::corpus::FunctionIndex;
 use crate::machine_code::{Compiler, Cpu, MachineCode, shortest_iteration};
 
 pub struct Count {

@@ -5,8 +5,8 @@ use wasm_simd_opt::ir::{Conversion, Float, Int, Lane, Local, Op, Shape, Sign, Ty
 
 use super::module::{A, B, Body, N, OUT, kernel_name, module};
 use super::probe::{Operand, Probe};
-use crate::corpus::Kernel;
 use crate::corpus::inputs::Inputs;
+use crate::corpus::{Group, Kernel};
 use crate::engine::{Call, EngineName, Program};
 use crate::timing::{Effort, best_times};
 
@@ -46,7 +46,8 @@ pub fn measure(probes: &[Probe], engine: EngineName, mix: Mix) -> Result<Vec<f64
     // Several references, since the address of a loop can slow it down.
     const REFERENCES: usize = 4;
     let all = || [PLAIN_ADD; REFERENCES].into_iter().chain(probes.iter().copied());
-    let kernel = |index| Kernel { name: kernel_name(index), inputs: Inputs::floats(), changed: false };
+    let kernel =
+        |index| Kernel { name: kernel_name(index), inputs: Inputs::floats(), group: Group::Written, changed: false };
     let kernels: Vec<Kernel> = (0..all().count()).map(kernel).collect();
     let mut engine = engine.start()?;
     engine.load(&[Program {

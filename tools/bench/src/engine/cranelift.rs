@@ -17,8 +17,9 @@ pub struct Wasmtime {
 struct Driver {
     a: u32,
     b: u32,
-    repeat: TypedFunc<(u32, u32, u32), ()>,
-    checksum: TypedFunc<(u32, u32), i32>,
+    n: u32,
+    repeat: TypedFunc<(u32, u32, u32, u32), ()>,
+    checksum: TypedFunc<(u32, u32, u32), i32>,
 }
 
 impl Engine for Wasmtime {
@@ -40,6 +41,7 @@ impl Engine for Wasmtime {
                 self.drivers.push(Driver {
                     a: call.inputs.a.try_into()?,
                     b: call.inputs.b.try_into()?,
+                    n: call.inputs.n.into(),
                     repeat: driver.get_typed_func(&mut *store, "repeat")?,
                     checksum: driver.get_typed_func(&mut *store, "checksum")?,
                 });
@@ -49,7 +51,8 @@ impl Engine for Wasmtime {
     }
 
     fn checksums(&mut self) -> Result<Vec<Checksum>> {
-        let checksum = |Driver { a, b, checksum, .. }: &Driver| Ok(Checksum(checksum.call(&mut self.store, (*a, *b))?));
+        let checksum =
+            |Driver { a, b, n, checksum, .. }: &Driver| Ok(Checksum(checksum.call(&mut self.store, (*a, *b, *n))?));
         self.drivers.iter().map(checksum).collect()
     }
 }
@@ -57,10 +60,10 @@ impl Engine for Wasmtime {
 impl Stopwatch for Wasmtime {
     fn time(&mut self, samples: &[Sample]) -> Result<Vec<f64>> {
         let time = |sample: &Sample| {
-            let Driver { a, b, repeat, .. } = &self.drivers[sample.call];
-            repeat.call(&mut self.store, (*a, *b, 1))?;
+            let Driver { a, b, n, repeat, .. } = &self.drivers[sample.call];
+            repeat.call(&mut self.store, (*a, *b, *n, 1))?;
             let start = Instant::now();
-            repeat.call(&mut self.store, (*a, *b, sample.repeats))?;
+            repeat.call(&mut self.store, (*a, *b, *n, sample.repeats))?;
             Ok(start.elapsed().as_nanos() as f64)
         };
         samples.iter().map(time).collect()

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::corpus::inputs::{self, ELEMENTS};
+use crate::corpus::inputs;
 
 const PAGE_BYTES: usize = 1 << 16;
 
@@ -20,21 +20,21 @@ pub fn module() -> Result<Vec<u8>> {
   (import "program" "memory" (memory 0))
   (data $image "{data}")
 
-  (func $repeat (export "repeat") (param $a i32) (param $b i32) (param $count i32)
+  (func $repeat (export "repeat") (param $a i32) (param $b i32) (param $n i32) (param $count i32)
     (loop $again
       (call $kernel
         (i32.const {IMAGE_ADDRESS})
         (i32.add (i32.const {IMAGE_ADDRESS}) (local.get $a))
         (i32.add (i32.const {IMAGE_ADDRESS}) (local.get $b))
-        (i32.const {ELEMENTS}))
+        (local.get $n))
       (br_if $again (local.tee $count (i32.sub (local.get $count) (i32.const 1))))))
 
-  (func (export "checksum") (param $a i32) (param $b i32) (result i32)
+  (func (export "checksum") (param $a i32) (param $b i32) (param $n i32) (result i32)
     (local $at i32) (local $hash i64)
     (if (i32.lt_u (memory.size) (i32.const {pages}))
       (then (drop (memory.grow (i32.sub (i32.const {pages}) (memory.size))))))
     (memory.init $image (i32.const {IMAGE_ADDRESS}) (i32.const 0) (i32.const {length}))
-    (call $repeat (local.get $a) (local.get $b) (i32.const 1))
+    (call $repeat (local.get $a) (local.get $b) (local.get $n) (i32.const 1))
     (local.set $at (i32.const {IMAGE_ADDRESS}))
     (loop $next
       ;; The rotation lets a difference in high bits reach the low ones.

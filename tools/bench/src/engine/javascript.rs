@@ -11,11 +11,11 @@ use serde::de::DeserializeOwned;
 use socket2::SockRef;
 use tempfile::TempDir;
 use test_support::repository::in_repository;
+use test_support::tools;
 use tiny_http::{Header, Request, Response, Server};
 
 use super::v8::Tier;
 use super::{Checksum, Engine, Program, Sample, Stopwatch, driver};
-use crate::tools;
 
 const RUNNER: &str = "tools/bench/src/js/runner.mjs";
 

@@ -7,11 +7,11 @@ pub mod v8;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use test_support::tools;
 
 pub use self::javascript::JavaScriptHost;
 use crate::corpus::Kernel;
 use crate::corpus::inputs::Inputs;
-use crate::tools;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

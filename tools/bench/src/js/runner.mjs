@@ -15,13 +15,13 @@ const orders = {
     });
     return null;
   },
-  checksums: () => drivers.map(({ checksum, a, b }) => checksum(a, b)),
+  checksums: () => drivers.map(({ checksum, a, b, n }) => checksum(a, b, n)),
   time: ({ samples }) =>
     samples.map(({ call, repeats }) => {
-      const { repeat, a, b } = drivers[call];
-      repeat(a, b, 1);
+      const { repeat, a, b, n } = drivers[call];
+      repeat(a, b, n, 1);
       const start = performance.now();
-      repeat(a, b, repeats);
+      repeat(a, b, n, repeats);
       return (performance.now() - start) * 1e6;
     }),
 };

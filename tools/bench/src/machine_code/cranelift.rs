@@ -5,10 +5,10 @@ use std::fs;
 use anyhow::Result;
 use tempfile::NamedTempFile;
 use test_support::process::stdout_of;
+use test_support::tools;
 use wasmtime::{Config, Engine};
 
 use super::{Cpu, Functions, parse_listing};
-use crate::tools;
 
 pub fn compile(module: &[u8], cpu: Cpu) -> Result<Functions> {
     let object = NamedTempFile::new()?;

@@ -8,9 +8,10 @@ mod v8;
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
+use wasm_simd_opt::FunctionIndex;
 
 pub use self::loops::{shortest_iteration, vector_loop_instructions};
-use crate::corpus::{FunctionIndex, kernel_function};
+use crate::corpus::kernel_function;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Cpu {

@@ -4,10 +4,10 @@ use std::fs;
 
 use anyhow::Result;
 use tempfile::NamedTempFile;
+use test_support::tools;
 
 use super::{Cpu, Functions, parse_listing};
 use crate::engine::v8::Tier;
-use crate::tools;
 
 pub fn compile(module: &[u8], cpu: Cpu) -> Result<Functions> {
     let file = NamedTempFile::new()?;

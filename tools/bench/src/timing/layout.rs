@@ -5,9 +5,10 @@ use std::convert::Infallible;
 use anyhow::Result;
 use wasm_encoder::reencode::{Error, Reencode, utils};
 use wasm_encoder::{CodeSection, Function, FunctionSection, MemArg, Module};
+use wasm_simd_opt::FunctionIndex;
 use wasmparser::{CodeSectionReader, CustomSectionReader, FunctionSectionReader, Parser};
 
-use crate::corpus::{FunctionIndex, Kernel, kernel_functions};
+use crate::corpus::{Kernel, kernel_functions};
 
 /// `module` with a first function that grows with `padding`. The kernels in `kept` keep their
 /// instructions; the others are emptied, so that no engine spends time on compiling them.

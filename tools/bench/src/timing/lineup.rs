@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::layout;
+use crate::corpus::inputs::ELEMENTS;
 use crate::corpus::{Kernel, Suite};
 use crate::engine::{Call, Engine, Program};
 use crate::ratio::{Build, Times};
@@ -24,7 +25,9 @@ impl<'a> Entry<'a> {
     }
 
     pub fn label(self) -> String {
-        format!("{}/{}", self.kernel.name, self.suite.name)
+        let length =
+            if self.kernel.inputs.n == ELEMENTS { String::new() } else { format!(" n={:4}", self.kernel.inputs.n) };
+        format!("{}/{}{length}", self.kernel.name, self.suite.name)
     }
 }
 
@@ -44,10 +47,9 @@ impl<'a> Lineup<'a> {
         for group in contests.chunk_by_mut(|x, y| x.entry.suite.name == y.entry.suite.name) {
             let suite = group[0].entry.suite;
             let kernels: Vec<&Kernel> = group.iter().map(|contest| contest.entry.kernel).collect();
-            let builds = Build::ALL.repeat(copies);
+            let builds = suite.builds().repeat(copies);
             // No two paddings are equal, so that no engine shares code between equal modules.
-            for (padding, build) in builds.into_iter().enumerate() {
-                let module = build.choose(&suite.before, &suite.after);
+            for (padding, (build, module)) in builds.into_iter().enumerate() {
                 programs.push(Program {
                     module: layout::rearranged(module, &kernels, padding)?,
                     calls: kernels.iter().map(|kernel| Call::of(kernel)).collect(),
@@ -82,12 +84,12 @@ impl<'a> Lineup<'a> {
 
     /// Sorts out times that are in the order of [`Self::calls`].
     pub fn times(&self, times: &[f64]) -> Vec<(Entry<'a>, Times)> {
-        let of_each_entry = times.chunks(times.len() / self.0.len());
-        let best = |(contest, times): (&Contest<'a>, &[f64])| {
+        let mut rest = times;
+        let best = |contest: &Contest<'a>| {
+            let own = rest.split_off(..contest.calls.len()).expect("there is a time for each call");
             let builds = contest.calls.iter().map(|&(build, _)| build);
-            let samples = builds.zip(times.iter().copied());
-            (contest.entry, Build::best_times(samples))
+            (contest.entry, Build::best_times(builds.zip(own.iter().copied())))
         };
-        self.0.iter().zip(of_each_entry).map(best).collect()
+        self.0.iter().map(best).collect()
     }
 }

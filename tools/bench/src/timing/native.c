@@ -1,4 +1,4 @@
-// native IMAGE N [KERNEL A B REPEATS]...: prints the nanoseconds that each sample takes.
+// native IMAGE [KERNEL A B N REPEATS]...: prints the nanoseconds that each sample takes.
 #include <dlfcn.h>
 #include <err.h>
 #include <stdio.h>
@@ -18,12 +18,11 @@ static long long nanoseconds(void) {
 int main(int argc, char **argv) {
   FILE *file = fopen(argv[1], "rb");
   if (!file || !fread(image, 1, sizeof image, file) || !feof(file)) errx(1, "cannot read %s", argv[1]);
-  int n = atoi(argv[2]);
-  for (char **sample = argv + 3; *sample; sample += 4) {
+  for (char **sample = argv + 2; *sample; sample += 5) {
     Kernel *kernel = (Kernel *)dlsym(RTLD_DEFAULT, sample[0]);
     if (!kernel) errx(1, "%s", dlerror());
     const char *a = image + atoi(sample[1]), *b = image + atoi(sample[2]);
-    int repeats = atoi(sample[3]);
+    int n = atoi(sample[3]), repeats = atoi(sample[4]);
     kernel(image, a, b, n);
     long long start = nanoseconds();
     while (repeats--) kernel(image, a, b, n);

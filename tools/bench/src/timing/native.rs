@@ -8,24 +8,26 @@ use tempfile::TempDir;
 use test_support::process::stdout_of;
 use test_support::repository::files_in;
 use test_support::repository::in_repository;
+use test_support::tools;
 
 use super::{Effort, Entry, best_times};
+use crate::corpus::files::C_FOLDERS;
 use crate::corpus::inputs;
 use crate::engine::{Sample, Stopwatch};
-use crate::tools;
 
 /// The nanoseconds for one call of each entry's kernel.
 pub fn measure(entries: &[Entry], effort: Effort) -> Result<Vec<f64>> {
     let scratch = tempfile::tempdir()?;
     fs::write(scratch.path().join("image"), inputs::image())?;
-    let sources = files_in("corpus/kernels/c", &["c"])?;
+    let sources = C_FOLDERS.iter().map(|folder| files_in(folder, &["c"])).collect::<Result<Vec<_>>>()?;
     stdout_of(
         tools::CLANG
             .command()?
             .args(["-O3", "-msse4.2", "-fno-math-errno", "-rdynamic", "-o"])
             .arg(scratch.path().join("native"))
             .arg(in_repository("tools/bench/src/timing/native.c"))
-            .args(sources),
+            .args(sources.concat())
+            .arg("-lm"),
     )?;
     let calls: Vec<usize> = (0..entries.len()).collect();
     best_times(&mut Native { scratch, entries }, &calls, effort)
@@ -40,10 +42,9 @@ impl Stopwatch for Native<'_> {
     fn time(&mut self, samples: &[Sample]) -> Result<Vec<f64>> {
         let mut native = Command::new(self.scratch.path().join("native"));
         native.arg(self.scratch.path().join("image"));
-        native.arg(inputs::ELEMENTS.to_string());
         for sample in samples {
             let kernel = self.entries[sample.call].kernel;
-            let numbers = [kernel.inputs.a, kernel.inputs.b, sample.repeats as usize];
+            let numbers = [kernel.inputs.a, kernel.inputs.b, kernel.inputs.n.into(), sample.repeats as usize];
             native.arg(&kernel.name);
             native.args(numbers.map(|number| number.to_string()));
         }

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 use super::Entry;
-use crate::corpus::Origin;
+use crate::corpus::Group;
 use crate::engine::EngineName;
 use crate::ratio::{Percent, Ratio, Times};
 
@@ -20,7 +20,7 @@ pub struct Report {
 #[derive(Serialize, Deserialize)]
 pub struct Row {
     suite: String,
-    origin: Origin,
+    group: Group,
     changed: bool,
     pub engines: BTreeMap<EngineName, Times>,
     /// On V8, with `wasm-opt -O3` as the optimizer.
@@ -49,7 +49,7 @@ impl Column {
         match self {
             Self::Engine(engine) => row.engines.get(&engine).copied(),
             Self::WasmOpt => row.wasm_opt,
-            Self::Native => Some(Times { after: row.native?, ..row.wasm_opt? }),
+            Self::Native => Some(Times { after: row.native?, rival: None, ..row.wasm_opt? }),
         }
     }
 
@@ -62,7 +62,7 @@ impl Report {
     pub fn row(&mut self, entry: Entry) -> &mut Row {
         self.rows.entry(entry.label()).or_insert_with(|| Row {
             suite: entry.suite.name.clone(),
-            origin: entry.suite.origin,
+            group: entry.kernel.group,
             changed: entry.kernel.changed,
             engines: BTreeMap::new(),
             wasm_opt: None,
@@ -71,7 +71,7 @@ impl Report {
     }
 
     pub fn headline_rows(&self) -> impl Iterator<Item = &Row> {
-        self.rows.values().filter(|row| row.origin.is_headline())
+        self.rows.values().filter(|row| row.group == Group::Vectorized)
     }
 
     pub fn headline(&self, column: Column) -> Option<Ratio> {
@@ -109,7 +109,7 @@ struct Table<'a, 'b> {
 
 impl Table<'_, '_> {
     fn line<T: Display>(&mut self, label: &str, cell: impl Fn(Column) -> Option<T>) -> fmt::Result {
-        write!(self.formatter, "{label:<34}")?;
+        write!(self.formatter, "{label:<50}")?;
         for &column in &self.columns {
             let text = cell(column).map_or("-".into(), |value| value.to_string());
             let width = column.title().len().max(6);
@@ -122,33 +122,44 @@ impl Table<'_, '_> {
         writeln!(self.formatter)?;
         self.line(label, |column| Some(column.title()))
     }
+
+    /// One figure for each row that has it, then its means over each group and each suite.
+    fn figures(&mut self, title: &str, report: &Report, figure: fn(Times) -> Option<Ratio>) -> fmt::Result {
+        let figure = |column: Column, row: &Row| column.times(row).and_then(figure);
+        let mut rows: Vec<_> = report.rows.iter().collect();
+        rows.retain(|(_, row)| self.columns.iter().any(|&column| figure(column, row).is_some()));
+        if rows.is_empty() {
+            return Ok(());
+        }
+        rows.sort_by_key(|(_, row)| row.group);
+        self.titles(&format!("{title} (= unchanged)"))?;
+        for (label, row) in &rows {
+            self.line(&format!("{label}{}", if row.changed { "" } else { " =" }), |column| figure(column, row))?;
+        }
+        self.titles(&format!("{title}, geometric mean"))?;
+        let mut mean = |label: &str, rows: &[(&String, &Row)]| {
+            self.line(&format!("{label} ({})", rows.len()), |column| {
+                Ratio::geometric_mean(rows.iter().filter_map(|(_, row)| figure(column, row)))
+            })
+        };
+        rows.sort_by_key(|(_, row)| (row.group, &row.suite));
+        for group in rows.chunk_by(|x, y| x.1.group == y.1.group) {
+            mean(group[0].1.group.title(), group)?;
+            for suite in group.chunk_by(|x, y| x.1.suite == y.1.suite) {
+                mean(&format!("  {}", suite[0].1.suite), suite)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let columns = self.columns();
         let mut table = Table { formatter, columns };
-        let mut suites: BTreeMap<(bool, &str), Vec<&Row>> = BTreeMap::new();
-        let mut rows: Vec<_> = self.rows.iter().collect();
-        rows.sort_by_key(|(_, row)| (!row.origin.is_headline()).then_some(&row.suite));
-
-        table.titles("speedup (= unchanged)")?;
-        for (label, row) in rows {
-            let mark = if row.changed { "" } else { " =" };
-            table.line(&format!("{label}{mark}"), |column| column.speedup(row))?;
-            let key = (!row.origin.is_headline(), row.suite.as_str());
-            suites.entry(key).or_default().push(row);
-        }
-
-        table.titles("geometric mean (kernels)")?;
-        let headline = format!("HEADLINE: C and Rust ({})", self.headline_rows().count());
-        table.line(&headline, |column| self.headline(column))?;
-        for ((is_apart, suite), rows) in suites {
-            let indent = if is_apart { "" } else { "  " };
-            table.line(&format!("{indent}{suite} ({})", rows.len()), |column| {
-                Ratio::geometric_mean(rows.iter().filter_map(|row| column.speedup(row)))
-            })?;
-        }
+        table.figures("speedup", self, |times| Some(times.speedup()))?;
+        table.figures("over the compiler's SIMD build", self, Times::lead_over_rival)?;
+        table.titles("all kernels")?;
         table.line("noise, median", |column| self.noise(column, 50))?;
         table.line("noise, 95th percentile", |column| self.noise(column, 95))?;
         table.line("noise, most", |column| self.noise(column, 100))?;
