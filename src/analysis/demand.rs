@@ -19,7 +19,7 @@ pub fn operand_demand(kind: &NodeKind, demanded: u128, constant: impl Fn(usize) 
         }
         NodeKind::Diamond => return [demanded, demanded, ALL],
         NodeKind::Phi | NodeKind::LoopPhi => return [demanded; 3],
-        NodeKind::Opaque => return [ALL; 3],
+        NodeKind::Effect(_) | NodeKind::Opaque => return [ALL; 3],
     };
     let demanded = demanded & op.result().all_bits();
     let if_any = if demanded == 0 { 0 } else { ALL };

@@ -4,14 +4,14 @@ use crate::ir::{Graph, NodeKind, Value};
 
 /// The live, relevant nodes, with operands before their readers.
 pub fn relevant_nodes(graph: &Graph) -> Vec<Value> {
-    let mut live: Vec<_> = graph.values().filter(|&value| graph[value].uses > 0).collect();
+    let mut live: Vec<_> = graph.live_values().collect();
     // Phis are made on first use, and so are out of order.
     live.sort_by_key(|&value| graph[value].site);
     let mut is_relevant = vec![false; graph.next_value().index()];
     for &value in &live {
         let node = &graph[value];
         is_relevant[value.index()] = match node.kind {
-            NodeKind::Opaque => node.is_vector(),
+            NodeKind::Effect(_) | NodeKind::Opaque => node.is_vector(),
             NodeKind::Phi | NodeKind::LoopPhi => node.is_vector() || node.ty.is_none(),
             NodeKind::Load(_) => node.is_vector(),
             NodeKind::Store(_) => graph[node.args[1]].is_vector() || is_relevant[node.args[1].index()],

@@ -12,7 +12,7 @@ pub fn result_facts(kind: &NodeKind, args: &[&Facts]) -> Facts {
         NodeKind::Load(load) => moved(load.kind.result(), args, |byte| moves::loaded(load.kind, byte)),
         NodeKind::Diamond => args[0].either(args[1]),
         NodeKind::Phi => args.iter().map(|&&facts| facts).reduce(|a, b| a.either(&b)).unwrap_or_default(),
-        NodeKind::LoopPhi | NodeKind::Store(_) | NodeKind::Opaque => Facts::NOTHING,
+        NodeKind::LoopPhi | NodeKind::Store(_) | NodeKind::Effect(_) | NodeKind::Opaque => Facts::NOTHING,
     }
 }
 

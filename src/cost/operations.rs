@@ -7,8 +7,8 @@ use super::immediates;
 use super::shuffles::{self, Operands};
 use super::target::{Counts, Cpu, Engine, Target};
 use crate::ir::{
-    Conversion, Float, Graph, Half, Int, Lane, LoadKind, Mask, NodeKind, Op, Relation, Shape, Shift, Sign, StoreKind,
-    Ty, Value,
+    Conversion, Effect, Float, Graph, Half, Int, Lane, LoadKind, Mask, NodeKind, Op, Relation, Shape, Shift, Sign,
+    StoreKind, Ty, Value,
 };
 
 const FREE: Counts = [0; 8];
@@ -52,8 +52,22 @@ fn own_cost(graph: &Graph, value: Value) -> Cost {
             Cost::new(store_counts(store.kind), 6)
                 + crossing(matches!(store.kind, StoreKind::Lane(lane, index) if index > 0 || lane.bytes() < 4))
         }
+        NodeKind::Effect(effect) => Cost::new([effect_count(effect); 8], 2),
         NodeKind::Diamond => Cost::new([3; 8], 8),
         NodeKind::Phi | NodeKind::LoopPhi | NodeKind::Opaque => Cost::default(),
+    }
+}
+
+/// Estimates of the least that it takes: a call to an empty function, a copy of a few bytes.
+fn effect_count(effect: Effect) -> u8 {
+    match effect {
+        Effect::ReferenceLocal => 0,
+        Effect::Relaxed | Effect::Exit | Effect::Branch(_) => 1,
+        Effect::GlobalGet(_) | Effect::GlobalSet(_) => 2,
+        Effect::Atomic | Effect::Other => 4,
+        Effect::Call => 12,
+        // Engines call their runtime for these.
+        Effect::BulkMemory(_) | Effect::MemoryGrow(_) => 40,
     }
 }
 

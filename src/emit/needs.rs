@@ -79,7 +79,7 @@ impl<'a> Needs<'a> {
                     false
                 }
                 Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_) => {
-                    value.is_some_and(|value| graph[value].pinned)
+                    value.is_some_and(|value| graph[value].is_pinned())
                 }
                 Kind::Drop => false,
                 _ => !matches!(layout.place(site).role, Role::DiamondControl(_) | Role::Bracket),
@@ -87,7 +87,7 @@ impl<'a> Needs<'a> {
             needs.tasks.extend(is_root.then_some(Task::Instruction(site)));
         }
         let effects =
-            graph.values().rev().take_while(|&value| graph.is_fresh(value)).filter(|&value| graph[value].pinned);
+            graph.values().rev().take_while(|&value| graph.is_fresh(value)).filter(|&value| graph[value].is_pinned());
         needs.tasks.extend(effects.map(Task::Fresh));
         while let Some(task) = needs.tasks.pop() {
             match task {

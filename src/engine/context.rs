@@ -18,7 +18,7 @@ use crate::analysis::{Byte, ByteMap, Facts, Known, Range};
 use crate::cost::{Frequency, Protected, Score};
 use crate::ir::concrete::{evaluate, float_value};
 use crate::ir::layout::{Block, Layout, Role};
-use crate::ir::{Conversion, Graph, Int, Lane, Node, NodeKind, Op, Shift, Sign, Site, Ty, Value};
+use crate::ir::{Conversion, Graph, Int, Lane, MemoryState, Node, NodeKind, Op, Shift, Sign, Site, Ty, Value};
 
 /// An operation with its operands. Those that it lacks repeat the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -206,7 +206,8 @@ impl Cx<'_> {
     }
 
     pub fn add_node(&mut self, kind: NodeKind, args: &[Value], site: Site) -> Value {
-        let value = self.graph.add(Node::new(kind, args, site, self.graph[self.root].run));
+        let state = if site == self.site() { self.graph[self.root].state } else { MemoryState::Isolated(site) };
+        let value = self.graph.add(Node::new(kind, args, site, state));
         let facts = self.derived_facts(value);
         self.facts.push(facts);
         value

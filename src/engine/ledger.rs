@@ -10,12 +10,12 @@ use crate::cost::operations::holds_register;
 use crate::cost::{Cost, Frequency, placed_cost};
 use crate::ir::graph::Home;
 use crate::ir::layout::{Layout, Role};
-use crate::ir::{Graph, NodeKind, Value, table};
+use crate::ir::{Graph, NodeKind, Pin, Value, table};
 
 #[derive(Default)]
 pub struct Ledger {
     /// Each node whose uses changed, with its uses and its pin before that.
-    changed: Vec<(Value, u32, bool)>,
+    changed: Vec<(Value, u32, Option<Pin>)>,
     released: Vec<Value>,
     pending: Vec<Value>,
     new_loads: Vec<Access>,
@@ -35,8 +35,8 @@ impl Ledger {
         new: Value,
     ) -> Option<Cost> {
         let delta = self.replace(graph, layout, settings, sums, old, new);
-        for (value, uses, pinned) in self.changed.drain(..).rev() {
-            (graph[value].uses, graph[value].pinned) = (uses, pinned);
+        for (value, uses, pin) in self.changed.drain(..).rev() {
+            (graph[value].uses, graph[value].pin) = (uses, pin);
         }
         delta
     }
@@ -64,9 +64,9 @@ impl Ledger {
         if graph[old].readers() == 1 && holds_register(graph, new) && !holds_register(graph, old) {
             gained += Frequency::at(layout, graph[old].site).of(Cost::CONSTANT_OPERAND);
         }
-        let (readers, stays_pinned) = (graph[old].readers(), graph[new].pinned || is_store);
-        self.set(graph, new, graph[new].uses + readers + u32::from(is_store) - 1, stays_pinned);
-        if graph[old].pinned && !is_store && !self.is_covered(graph, sums, old) {
+        let (readers, pin) = (graph[old].readers(), is_store.then_some(Pin::Effect).or(graph[new].pin));
+        self.set(graph, new, graph[new].uses + readers + u32::from(is_store) - 1, pin);
+        if graph[old].may_trap() && !self.is_covered(graph, sums, old) {
             return None;
         }
         Some(gained - self.release(graph, layout, sums, old, new))
@@ -75,14 +75,14 @@ impl Ledger {
     /// A load is kept for its trap alone, unless the new loads trap whenever it would.
     fn is_covered(&self, graph: &Graph, sums: &mut Sums, load: Value) -> bool {
         let others =
-            self.new_loads.iter().filter(|other| other.node != load && graph[other.node].run == graph[load].run);
+            self.new_loads.iter().filter(|other| other.node != load && graph[other.node].state == graph[load].state);
         others.clone().next().is_some()
             && Access::of(graph, sums, load).is_some_and(|access| access.is_covered_by(others))
     }
 
-    fn set(&mut self, graph: &mut Graph, value: Value, uses: u32, pinned: bool) {
-        self.changed.push((value, graph[value].uses, graph[value].pinned));
-        (graph[value].uses, graph[value].pinned) = (uses, pinned);
+    fn set(&mut self, graph: &mut Graph, value: Value, uses: u32, pin: Option<Pin>) {
+        self.changed.push((value, graph[value].uses, graph[value].pin));
+        (graph[value].uses, graph[value].pin) = (uses, pin);
     }
 
     fn acquire(
@@ -104,20 +104,20 @@ impl Ledger {
             if value == old || node.home == Home::Nowhere || is_in_other_arm && !graph.is_literal(value) {
                 return None;
             }
-            let (was_dead, mut pinned) = (node.uses == 0, node.pinned);
+            let (was_dead, mut pin) = (node.uses == 0, node.pin);
             if was_dead && graph.is_fresh(value) {
                 match node.kind {
                     NodeKind::Op(op) => table::is_always_available(op).then_some(())?,
                     NodeKind::Store(store) => store.instruction().map(drop)?,
                     NodeKind::Load(load) => {
                         load.instruction()?;
-                        pinned = settings.guarded.is_none();
+                        pin = settings.guarded.is_none().then_some(Pin::Trap);
                         self.new_loads.extend(Access::of(graph, sums, value));
                     }
                     _ => return None,
                 }
             }
-            self.set(graph, value, graph[value].uses + 1 + u32::from(was_dead && pinned), pinned);
+            self.set(graph, value, graph[value].uses + 1 + u32::from(was_dead && pin.is_some()), pin);
             if was_dead {
                 graph.settle_args(value);
                 cost += placed_cost(graph, layout, value);
@@ -130,17 +130,17 @@ impl Ledger {
     fn release(&mut self, graph: &mut Graph, layout: &Layout, sums: &mut Sums, old: Value, new: Value) -> Cost {
         let mut saved = Cost::default();
         for value in self.absorbed_by(new).iter().copied().chain([old]).collect::<SmallVec<[_; 4]>>() {
-            self.set(graph, value, 0, false);
+            self.set(graph, value, 0, None);
             saved += placed_cost(graph, layout, value);
             self.pending.extend(&graph[value].args);
         }
         while let Some(value) = self.pending.pop() {
             // Round a loop, what dies may be a reader of `old`, and so now of `new`.
             let value = Some(graph.resolve(value)).filter(|&value| value != old).unwrap_or(new);
-            self.set(graph, value, graph[value].uses - 1, graph[value].pinned);
+            self.set(graph, value, graph[value].uses - 1, graph[value].pin);
             self.released.push(value);
-            if graph[value].uses == 1 && graph[value].pinned && self.is_covered(graph, sums, value) {
-                self.set(graph, value, 0, false);
+            if graph[value].uses == 1 && graph[value].may_trap() && self.is_covered(graph, sums, value) {
+                self.set(graph, value, 0, None);
             }
             if graph[value].uses == 0 {
                 saved += placed_cost(graph, layout, value);
@@ -159,8 +159,8 @@ impl Ledger {
         self.released.sort_unstable();
         self.changed.sort_by_key(|change| change.0);
         self.released.chunk_by(|a, b| a == b).filter_map(|releases| {
-            let (value, uses, pinned) = self.changed[self.changed.partition_point(|change| change.0 < releases[0])];
-            (uses as usize > releases.len() + usize::from(pinned)).then_some(value)
+            let (value, uses, pin) = self.changed[self.changed.partition_point(|change| change.0 < releases[0])];
+            (uses as usize > releases.len() + usize::from(pin.is_some())).then_some(value)
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Takes the bytes of several neighbouring loads from fewer.
 //!
-//! New loads stay within the span that the old ones cover, in the same run, so they trap only if
+//! New loads stay within the span that the old ones cover, in the same memory state, so they trap only if
 //! one of those does. The ledger drops an old load only if the new ones trap whenever it would.
 
 use std::ops::Range;
@@ -16,10 +16,10 @@ use crate::ir::{Address, Lane, Load, LoadKind, NodeKind, Sign, Value};
 
 /// `goal`, with the bytes that it takes from several neighbouring loads taken from fewer.
 pub fn reload(cx: &mut Cx, goal: &ByteMap) -> Option<ByteMap> {
-    let run = cx.graph[cx.root].run;
+    let state = cx.graph[cx.root].state;
     let mut accesses: Vec<_> = sources(goal)
         .into_iter()
-        .filter(|&source| cx.graph[source].run == run)
+        .filter(|&source| cx.graph[source].state == state)
         .filter_map(|source| Access::of(cx.graph, &mut cx.sums, source))
         .collect();
     let mut reloaded = *goal;

@@ -21,8 +21,9 @@ use crate::analysis::phi_facts::loop_facts;
 use crate::analysis::relevance::relevant_nodes;
 use crate::analysis::totals::Totals;
 use crate::cost::Score;
-use crate::ir::wiring::Function;
-use crate::ir::{Code, NodeKind, Value};
+use crate::ir::layout::Layout;
+use crate::ir::verify::verify;
+use crate::ir::{Graph, NodeKind, Value};
 use crate::report::{Pass, Skip};
 
 const MOST_SWEEPS: u8 = 24;
@@ -41,7 +42,6 @@ struct Memory {
 
 struct Sweeper<'a> {
     cx: Cx<'a>,
-    code: &'a Code,
     rules: Vec<&'static Rule>,
     order: Vec<Value>,
     memory: Vec<Memory>,
@@ -52,12 +52,17 @@ struct Sweeper<'a> {
     tally: Tally,
 }
 
-pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Skip> {
-    let Function { code, layout, graph, .. } = function;
+/// `graph` must have true use counts, and sites that are places of `layout`.
+pub fn rewrite(graph: &mut Graph, layout: &Layout, settings: &Settings) -> Result<Tally, Skip> {
     if settings.guarded.is_some() {
-        graph.values().for_each(|value| graph[value].pinned &= !matches!(graph[value].kind, NodeKind::Load(_)));
+        for value in graph.values() {
+            if matches!(graph[value].kind, NodeKind::Load(_)) {
+                graph[value].pin = None;
+            }
+        }
         graph.count_uses();
     }
+    check(graph);
     let mut order = relevant_nodes(graph);
     let mut facts = vec![Facts::NOTHING; graph.next_value().index()];
     for &arg in order.iter().flat_map(|&value| &graph[value].args) {
@@ -89,7 +94,6 @@ pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Sk
     let mut sweeper = Sweeper {
         memory: vec![Memory::default(); cx.facts.len()],
         cx,
-        code,
         rules,
         order,
         sweep: 0,
@@ -105,7 +109,14 @@ pub fn rewrite(function: &mut Function, settings: &Settings) -> Result<Tally, Sk
         sweeper.sweep();
         sweeper.sweep += 1;
     }
+    check(sweeper.cx.graph);
     Ok(sweeper.tally)
+}
+
+fn check(graph: &Graph) {
+    if cfg!(debug_assertions) {
+        verify(graph).expect("the graph is sound");
+    }
 }
 
 impl Sweeper<'_> {
@@ -206,7 +217,7 @@ impl Sweeper<'_> {
         let cx = &mut self.cx;
         let node = &cx.graph[cx.root];
         let expr = cx.expr(cx.root);
-        if expr.is_some() && (node.pinned || is_in_byte_dot_product(cx))
+        if expr.is_some() && (node.may_trap() || is_in_byte_dot_product(cx))
             || !matches!(node.kind, NodeKind::Op(_) | NodeKind::Load(_) | NodeKind::Store(_))
         {
             return None;
@@ -244,7 +255,7 @@ impl Sweeper<'_> {
             observer.rewrite(&Rewrite {
                 function: cx.settings.function,
                 rule: rule.name,
-                offset: self.code.instrs[cx.site().index()].origin.offset,
+                offset: cx.layout.place(cx.site()).offset,
                 graph: cx.graph,
                 facts: &cx.facts,
                 old,

@@ -87,8 +87,8 @@ fn dying(rewrite: &Rewrite, added: &[Value]) -> FxHashSet<Value> {
     // A load that nobody reads still traps, unless a new one does so in its place.
     let reloads = added.iter().any(|&value| is_load(value));
     let can_die = |value: Value| match graph[value].kind {
-        NodeKind::Op(_) | NodeKind::Diamond => !graph[value].pinned,
-        _ => is_load(value) && (reloads || !graph[value].pinned),
+        NodeKind::Op(_) | NodeKind::Diamond => !graph[value].is_pinned(),
+        _ => is_load(value) && (reloads || !graph[value].is_pinned()),
     };
     let mut dying = FxHashSet::from_iter([rewrite.old]);
     let mut lost_readers: FxHashMap<Value, u32> = FxHashMap::default();

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::finding::Finding;
 use super::instruction;
 use crate::analysis::affine::{Affine, Sums};
-use crate::ir::code::{Kind, Opaque};
+use crate::ir::code::Kind;
+use crate::ir::effect::Effect;
 use crate::ir::wiring::Function;
 use crate::ir::{Address, Conversion, Graph, Load, LoadKind, NodeKind, Op, Store, StoreKind, Value};
 
@@ -99,12 +100,14 @@ fn why_scalar(function: &Function, scalar: Value) -> String {
     let node = &function.graph[scalar];
     let name = || instruction::text(node.kind, !0);
     match node.kind {
-        NodeKind::Opaque if matches!(function.code.kind(node.site), Kind::Opaque(Opaque::Call, _)) => {
+        NodeKind::Opaque if matches!(function.code.kind(node.site), Kind::Opaque(Effect::Call, _)) => {
             "Lanes are the results of calls, which are made one by one.".to_owned()
         }
         NodeKind::Op(Op::Const(..)) => "Lanes are constants among other values.".to_owned(),
         NodeKind::Op(Op::Extract(..)) => "Lanes come from other vectors, and no cheaper shuffle was found.".to_owned(),
-        NodeKind::Op(_) if node.pinned => format!("Lanes come from {}, which may trap; vector code cannot.", name()),
+        NodeKind::Op(_) if node.may_trap() => {
+            format!("Lanes come from {}, which may trap; vector code cannot.", name())
+        }
         NodeKind::Op(_) => format!("Lanes come from the scalar {}, and no cheaper vector form was found.", name()),
         NodeKind::Phi | NodeKind::LoopPhi | NodeKind::Diamond => {
             "Lanes depend on which branches were taken.".to_owned()
@@ -119,7 +122,7 @@ fn why_not_merged(graph: &Graph, sums: &mut Sums, loads: &[Value]) -> &'static s
     };
     if span.address.memory.is_shared {
         "The memory is shared, so each load must stay as it is."
-    } else if loads.iter().any(|&load| graph[load].run != graph[loads[0]].run) {
+    } else if loads.iter().any(|&load| graph[load].state != graph[loads[0]].state) {
         "A store, call, branch or trap lies between the loads, so they cannot be merged."
     } else if span.may_wrap {
         "The addresses may wrap around, as the memory has no maximum below its address space: link with --max-memory."

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::effect::Effect;
 use super::index_type;
 use super::memory::{Load, Memory, Store};
 use super::op::Op;
@@ -51,20 +52,6 @@ pub enum BlockKind {
     TryTable(Targets),
 }
 
-/// An instruction that we do not model. It reads every bit of its operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Opaque {
-    /// Relaxed SIMD, `global.get`, and a local that holds a reference.
-    Quiet,
-    Call,
-    /// Anything else that writes state or may trap.
-    Effect,
-    /// `return`, `throw`, `unreachable`, a tail call.
-    Exit,
-    /// A conditional branch on a reference.
-    Branch(Depth),
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Stands first, for the start of the function, and has no bytes.
@@ -88,7 +75,8 @@ pub enum Kind {
     Br(Depth),
     BrIf(Depth),
     BrTable(Targets),
-    Opaque(Opaque, Arity),
+    /// An instruction that we know only by its effect.
+    Opaque(Effect, Arity),
 }
 
 impl Kind {
@@ -102,7 +90,7 @@ impl Kind {
             Kind::Get(_) | Kind::MemorySize(_) => Arity::new(0, 1),
             Kind::Set(_) | Kind::Drop => Arity::new(1, 0),
             Kind::Tee(_) => Arity::new(1, 1),
-            Kind::Opaque(Opaque::Quiet | Opaque::Call | Opaque::Effect, arity) => arity,
+            Kind::Opaque(effect, arity) if !effect.is_control() => arity,
             _ => return None,
         })
     }
@@ -119,7 +107,7 @@ impl Kind {
 
     /// Whether the next instruction can run after this one.
     pub fn falls_through(&self) -> bool {
-        !matches!(self, Kind::Br(_) | Kind::BrTable(_) | Kind::Opaque(Opaque::Exit, _))
+        !matches!(self, Kind::Br(_) | Kind::BrTable(_) | Kind::Opaque(Effect::Exit, _))
     }
 }
 

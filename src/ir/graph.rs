@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::code::{Local, Site};
+use super::effect::{Effect, MemoryState, Pin};
 use super::index_type;
 use super::memory::{Address, Load, Store};
 use super::op::Op;
@@ -13,12 +14,6 @@ use super::shape::Ty;
 index_type! {
     /// A node of the graph, and the value that it computes.
     Value
-}
-
-index_type! {
-    /// A stretch of code with no side effect, branch or trap in it, other than loads. Two stores
-    /// with no access between them have consecutive runs.
-    Run
 }
 
 pub type Args = SmallVec<[Value; 4]>;
@@ -34,7 +29,9 @@ pub enum NodeKind {
     LoopPhi,
     /// A phi after a diamond, with the operands of a `select`.
     Diamond,
-    /// Unknown value, unknown effect. It reads every bit of its operands.
+    /// An instruction that we know only by its effect. Each of its results is an `Opaque` node.
+    Effect(Effect),
+    /// A value of which nothing is known, or a reader of every bit of its operands, as a branch is.
     Opaque,
 }
 
@@ -54,12 +51,11 @@ pub struct Node {
     /// `None` where no modelled instruction makes or reads the value.
     pub ty: Option<Ty>,
     pub site: Site,
-    pub run: Run,
+    pub state: MemoryState,
     pub home: Home,
     /// Operands of live nodes that name it, and one more while it is pinned.
     pub uses: u32,
-    /// It runs even if nobody reads it, since it has an effect or may trap.
-    pub pinned: bool,
+    pub pin: Option<Pin>,
     /// Some of its bits went unread, so rewrites were free to change them.
     pub had_free_bits: bool,
     /// The value that its readers get instead.
@@ -67,7 +63,7 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn new(kind: NodeKind, args: &[Value], site: Site, run: Run) -> Node {
+    pub fn new(kind: NodeKind, args: &[Value], site: Site, state: MemoryState) -> Node {
         let ty = match kind {
             NodeKind::Op(op) => Some(op.result()),
             NodeKind::Load(load) => Some(load.kind.result()),
@@ -79,10 +75,10 @@ impl Node {
             args,
             ty,
             site,
-            run,
+            state,
             home: Home::Stack,
             uses: 0,
-            pinned: false,
+            pin: None,
             had_free_bits: false,
             replacement: None,
         }
@@ -100,9 +96,18 @@ impl Node {
         matches!(self.kind, NodeKind::Phi | NodeKind::LoopPhi)
     }
 
+    /// Whether it runs even if nobody reads it.
+    pub fn is_pinned(&self) -> bool {
+        self.pin.is_some()
+    }
+
+    pub fn may_trap(&self) -> bool {
+        self.pin == Some(Pin::Trap)
+    }
+
     /// The uses that read its value.
     pub fn readers(&self) -> u32 {
-        self.uses - u32::from(self.pinned)
+        self.uses - u32::from(self.is_pinned())
     }
 
     /// The type of operand `index`, where the instruction fixes it.
@@ -145,6 +150,10 @@ impl Graph {
         (0..self.nodes.len()).map(Value::new)
     }
 
+    pub fn live_values(&self) -> impl DoubleEndedIterator<Item = Value> {
+        self.values().filter(|&value| self[value].uses > 0)
+    }
+
     pub fn values_from(&self, first: Value) -> impl Iterator<Item = Value> + use<> {
         (first.index()..self.nodes.len()).map(Value::new)
     }
@@ -168,6 +177,11 @@ impl Graph {
             value = replacement;
         }
         value
+    }
+
+    /// What `value` reads, after all replacements.
+    pub fn operands(&self, value: Value) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
+        self[value].args.iter().map(|&arg| self.resolve(arg))
     }
 
     /// As `resolve`, and shortens the chain for the next caller.
@@ -211,8 +225,8 @@ impl Graph {
     pub fn count_uses(&mut self) {
         let mut live = Vec::new();
         for (index, node) in self.nodes.iter_mut().enumerate() {
-            node.uses = node.pinned.into();
-            if node.pinned {
+            node.uses = node.is_pinned().into();
+            if node.is_pinned() {
                 live.push(Value::new(index));
             }
         }

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::code::{Arity, BlockKind, Code, Depth, Kind, Opaque, Site};
+use super::code::{Arity, BlockKind, Code, Depth, Kind, Site};
 use super::diamond::Diamond;
+use super::effect::Effect;
 use super::index_type;
 
 index_type!(ConstructId);
@@ -70,6 +71,8 @@ pub struct Place {
     pub scope: ScopeId,
     pub block: Block,
     pub role: Role,
+    /// In the input body.
+    pub offset: u32,
 }
 
 #[derive(Debug, Default)]
@@ -87,7 +90,8 @@ impl Layout {
         let (mut controls, mut last_with_several_results) = (Vec::new(), Site(0));
         for site in code.sites() {
             let scope = open.last().copied().unwrap_or_default();
-            layout.places.push(Place { scope, block: Block(0), role: Role::Plain });
+            let offset = code.instrs[site.index()].origin.offset;
+            layout.places.push(Place { scope, block: Block(0), role: Role::Plain, offset });
             let kind = code.kind(site);
             if matches!(kind, Kind::Opaque(_, arity) if arity.outputs > 1) {
                 last_with_several_results = site;
@@ -107,12 +111,12 @@ impl Layout {
                         open.push(layout.open_arm(construct, site, Some(parent)));
                     }
                 }
-                Kind::Br(depth) | Kind::BrIf(depth) | Kind::Opaque(Opaque::Branch(depth), _) => {
+                Kind::Br(depth) | Kind::BrIf(depth) | Kind::Opaque(Effect::Branch(depth), _) => {
                     layout.branch(&open, site, &[depth]);
                 }
                 Kind::BrTable(targets) => layout.branch(&open, site, code.targets(targets)),
-                Kind::Opaque(Opaque::Exit, _) => {}
-                Kind::Opaque(Opaque::Call, _) => {
+                Kind::Opaque(Effect::Exit, _) => {}
+                Kind::Opaque(Effect::Call, _) => {
                     let construct = layout.scope(scope).construct;
                     layout.constructs[construct.index()].has_call = true;
                     continue;

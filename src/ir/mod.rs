@@ -3,6 +3,7 @@
 pub mod code;
 pub mod concrete;
 pub mod diamond;
+pub mod effect;
 pub mod graph;
 pub mod layout;
 pub mod locals;
@@ -11,9 +12,11 @@ pub mod op;
 pub mod semantics;
 pub mod shape;
 pub mod table;
+pub mod verify;
 pub mod wiring;
 
 pub use code::{Code, Instr, Local, Site};
+pub use effect::{Effect, MemoryState, Pin};
 pub use graph::{Graph, Node, NodeKind, Value};
 pub use memory::{Address, Load, LoadKind, Store, StoreKind};
 pub use op::{Conversion, Float, Int, Logic, Mask, Op, Relation, Shift};

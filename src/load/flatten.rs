@@ -8,7 +8,8 @@ use wasmparser::BinaryReader;
 use super::body::Body;
 use super::instruction::{plain_kind, signature};
 use crate::ir::Ty;
-use crate::ir::code::{Arity, BlockKind, Code, Depth, Instr, Kind, Local, Opaque, Origin};
+use crate::ir::code::{Arity, BlockKind, Code, Depth, Instr, Kind, Local, Origin};
+use crate::ir::effect::Effect;
 
 pub fn flatten(module: &walrus::Module, function: &LocalFunction, body: &Body) -> Result<Code> {
     let (params, results) = module.types.params_results(function.ty());
@@ -139,7 +140,7 @@ impl Flattener<'_> {
     /// A branch on a reference, which pops and pushes these many values more than its label takes.
     fn reference_branch(&self, target: InstrSeqId, inputs: isize, outputs: isize) -> Kind {
         let count = |extra| self.labels[target.index()].values.saturating_add_signed(extra);
-        Kind::Opaque(Opaque::Branch(self.depth(target)), Arity::new(count(inputs), count(outputs)))
+        Kind::Opaque(Effect::Branch(self.depth(target)), Arity::new(count(inputs), count(outputs)))
     }
 
     fn local_access(&self, origin: Origin, access: fn(Local) -> Kind) -> Result<Kind> {
@@ -148,7 +149,7 @@ impl Flattener<'_> {
         let kind = access(local);
         Ok(match self.code.locals[local.index()] {
             Some(_) => kind,
-            None => Kind::Opaque(Opaque::Quiet, kind.arity().unwrap_or_default()),
+            None => Kind::Opaque(Effect::ReferenceLocal, kind.arity().unwrap_or_default()),
         })
     }
 
@@ -202,7 +203,7 @@ impl Flattener<'_> {
             I::BrOnNonNull(branch) => self.reference_branch(branch.block, 0, -1),
             I::BrOnCast(branch) => self.reference_branch(branch.block, 0, 0),
             I::BrOnCastFail(branch) => self.reference_branch(branch.block, 0, 0),
-            I::Return(_) => Kind::Opaque(Opaque::Exit, Arity::new(self.code.results, 0)),
+            I::Return(_) => Kind::Opaque(Effect::Exit, Arity::new(self.code.results, 0)),
             _ => plain_kind(self.module, instr),
         })
     }

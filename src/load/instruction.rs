@@ -3,7 +3,8 @@
 use walrus::ir::{self, ExtendedLoad, LoadSimdKind};
 use walrus::{MemoryId, Module, TypeId};
 
-use crate::ir::code::{Arity, Kind, Opaque};
+use crate::ir::code::{Arity, Kind};
+use crate::ir::effect::{Effect, Global};
 use crate::ir::memory::Memory;
 use crate::ir::{Address, Lane, Load, LoadKind, Op, Sign, Store, StoreKind, Ty, table};
 
@@ -15,10 +16,11 @@ pub fn signature(module: &Module, ty: TypeId) -> Arity {
 pub fn plain_kind(module: &Module, instr: &ir::Instr) -> Kind {
     use ir::Instr as I;
     let opaque = |kind, inputs, outputs| Kind::Opaque(kind, Arity::new(inputs, outputs));
-    let effect = |inputs, outputs| opaque(Opaque::Effect, inputs, outputs);
+    let effect = |inputs, outputs| opaque(Effect::Other, inputs, outputs);
+    let atomic = |inputs, outputs| opaque(Effect::Atomic, inputs, outputs);
     let call = |kind, ty, callee_operands| {
         let Arity { inputs, outputs } = signature(module, ty);
-        let outputs = if kind == Opaque::Exit { 0 } else { outputs };
+        let outputs = if kind == Effect::Exit { 0 } else { outputs };
         Kind::Opaque(kind, Arity { inputs: inputs + callee_operands, outputs })
     };
     let address = |id, arg: ir::MemArg| Address { memory: memory(module, id), offset: arg.offset };
@@ -30,49 +32,57 @@ pub fn plain_kind(module: &Module, instr: &ir::Instr) -> Kind {
             ir::Value::F64(value) => Op::constant(Ty::F64, value.to_bits().into()),
             ir::Value::V128(value) => Op::constant(Ty::V128, value),
         }),
-        I::Unop(unary) => table::from_unary(unary.op).map_or(opaque(Opaque::Quiet, 1, 1), Kind::Op),
-        I::Binop(binary) => table::from_binary(binary.op).map_or(opaque(Opaque::Quiet, 2, 1), Kind::Op),
-        I::TernOp(_) => opaque(Opaque::Quiet, 3, 1),
+        I::Unop(unary) => table::from_unary(unary.op).map_or(opaque(Effect::Relaxed, 1, 1), Kind::Op),
+        I::Binop(binary) => table::from_binary(binary.op).map_or(opaque(Effect::Relaxed, 2, 1), Kind::Op),
+        I::TernOp(_) => opaque(Effect::Relaxed, 3, 1),
         I::V128Bitselect(_) => Kind::Op(Op::Bitselect),
         I::I8x16Swizzle(_) => Kind::Op(Op::Swizzle),
         I::I8x16Shuffle(shuffle) => Kind::Op(Op::Shuffle(shuffle.indices)),
         I::Select(_) => Kind::Select,
         I::Drop(_) => Kind::Drop,
-        I::Load(load) if load.kind.atomic() => effect(1, 1),
+        I::Load(load) if load.kind.atomic() => atomic(1, 1),
         I::Load(load) => Kind::Load(Load { kind: load_kind(load.kind), address: address(load.memory, load.arg) }),
-        I::Store(store) if store.kind.atomic() => effect(2, 0),
+        I::Store(store) if store.kind.atomic() => atomic(2, 0),
         I::Store(store) => {
             Kind::Store(Store { kind: store_kind(store.kind), address: address(store.memory, store.arg) })
         }
         I::LoadSimd(access) => simd_access(access.kind, address(access.memory, access.arg)),
         I::MemorySize(size) => Kind::MemorySize(memory(module, size.memory)),
-        I::GlobalGet(_) => opaque(Opaque::Quiet, 0, 1),
-
-        I::Call(direct) => call(Opaque::Call, module.funcs.get(direct.func).ty(), 0),
-        I::CallIndirect(ir::CallIndirect { ty, .. }) | I::CallRef(ir::CallRef { ty }) => call(Opaque::Call, *ty, 1),
-        I::ReturnCall(direct) => call(Opaque::Exit, module.funcs.get(direct.func).ty(), 0),
-        I::ReturnCallIndirect(ir::ReturnCallIndirect { ty, .. }) | I::ReturnCallRef(ir::ReturnCallRef { ty }) => {
-            call(Opaque::Exit, *ty, 1)
+        I::MemoryGrow(grow) => opaque(Effect::MemoryGrow(memory(module, grow.memory)), 1, 1),
+        I::MemoryInit(ir::MemoryInit { memory: written, .. })
+        | I::MemoryCopy(ir::MemoryCopy { dst: written, .. })
+        | I::MemoryFill(ir::MemoryFill { memory: written }) => {
+            opaque(Effect::BulkMemory(memory(module, *written)), 3, 0)
         }
-        I::Throw(throw) => call(Opaque::Exit, module.tags.get(throw.tag).ty(), 0),
-        I::ThrowRef(_) => opaque(Opaque::Exit, 1, 0),
-        I::Unreachable(_) | I::Rethrow(_) => opaque(Opaque::Exit, 0, 0),
+        I::GlobalGet(get) => opaque(Effect::GlobalGet(Global::new(get.global.index())), 0, 1),
+        I::GlobalSet(set) => opaque(Effect::GlobalSet(Global::new(set.global.index())), 1, 0),
+        I::AtomicFence(_) => atomic(0, 0),
+        I::AtomicRmw(_) | I::AtomicNotify(_) => atomic(2, 1),
+        I::Cmpxchg(_) | I::AtomicWait(_) => atomic(3, 1),
 
-        I::DataDrop(_) | I::ElemDrop(_) | I::AtomicFence(_) => effect(0, 0),
+        I::Call(direct) => call(Effect::Call, module.funcs.get(direct.func).ty(), 0),
+        I::CallIndirect(ir::CallIndirect { ty, .. }) | I::CallRef(ir::CallRef { ty }) => call(Effect::Call, *ty, 1),
+        I::ReturnCall(direct) => call(Effect::Exit, module.funcs.get(direct.func).ty(), 0),
+        I::ReturnCallIndirect(ir::ReturnCallIndirect { ty, .. }) | I::ReturnCallRef(ir::ReturnCallRef { ty }) => {
+            call(Effect::Exit, *ty, 1)
+        }
+        I::Throw(throw) => call(Effect::Exit, module.tags.get(throw.tag).ty(), 0),
+        I::ThrowRef(_) => opaque(Effect::Exit, 1, 0),
+        I::Unreachable(_) | I::Rethrow(_) => opaque(Effect::Exit, 0, 0),
+
+        I::DataDrop(_) | I::ElemDrop(_) => effect(0, 0),
         I::TableSize(_) | I::RefNull(_) | I::RefFunc(_) | I::StructNewDefault(_) => effect(0, 1),
-        I::GlobalSet(_) => effect(1, 0),
-        I::MemoryGrow(_) | I::TableGet(_) | I::RefIsNull(_) | I::RefAsNonNull(_) => effect(1, 1),
+        I::TableGet(_) | I::RefIsNull(_) | I::RefAsNonNull(_) => effect(1, 1),
         I::RefI31(_) | I::I31GetS(_) | I::I31GetU(_) | I::RefTest(_) | I::RefCast(_) => effect(1, 1),
         I::AnyConvertExtern(_) | I::ExternConvertAny(_) | I::ArrayNewDefault(_) | I::ArrayLen(_) => effect(1, 1),
         I::StructGet(_) | I::StructGetS(_) | I::StructGetU(_) => effect(1, 1),
         I::TableSet(_) | I::StructSet(_) => effect(2, 0),
-        I::AtomicRmw(_) | I::AtomicNotify(_) | I::TableGrow(_) | I::RefEq(_) => effect(2, 1),
+        I::TableGrow(_) | I::RefEq(_) => effect(2, 1),
         I::ArrayNew(_) | I::ArrayNewData(_) | I::ArrayNewElem(_) => effect(2, 1),
         I::ArrayGet(_) | I::ArrayGetS(_) | I::ArrayGetU(_) => effect(2, 1),
         I::I64MulWideS(_) | I::I64MulWideU(_) => effect(2, 2),
-        I::MemoryInit(_) | I::MemoryCopy(_) | I::MemoryFill(_) | I::ArraySet(_) => effect(3, 0),
+        I::ArraySet(_) => effect(3, 0),
         I::TableFill(_) | I::TableInit(_) | I::TableCopy(_) => effect(3, 0),
-        I::Cmpxchg(_) | I::AtomicWait(_) => effect(3, 1),
         I::ArrayFill(_) | I::ArrayInitData(_) | I::ArrayInitElem(_) => effect(4, 0),
         I::I64Add128(_) | I::I64Sub128(_) => effect(4, 2),
         I::ArrayCopy(_) => effect(5, 0),

@@ -4,12 +4,13 @@ use smallvec::SmallVec;
 
 use super::merges::Merges;
 use super::traps::{Guard, may_trap};
-use crate::ir::code::{Arity, BlockKind, Code, Depth, Kind, Opaque};
-use crate::ir::graph::{Args, Home, Run};
+use crate::ir::code::{Arity, BlockKind, Code, Depth, Kind};
+use crate::ir::effect::Effect;
+use crate::ir::graph::{Args, Home};
 use crate::ir::layout::{DiamondId, Layout, Role};
 use crate::ir::locals::{Assignments, Definition};
 use crate::ir::wiring::{Function, Wire, Wiring};
-use crate::ir::{Graph, Local, Node, NodeKind, Op, Site, Value};
+use crate::ir::{Graph, Local, MemoryState, Node, NodeKind, Op, Pin, Site, Value};
 use crate::report::Skip;
 
 pub fn lift(code: &Code) -> Result<Function<'_>, Skip> {
@@ -28,8 +29,7 @@ pub fn lift(code: &Code) -> Result<Function<'_>, Skip> {
         stack: Vec::new(),
         frames: Vec::new(),
         site: Site(0),
-        run: Run(0),
-        after_store: None,
+        state: MemoryState::Entry,
         outputs: 0,
         definition: Definition::Entry,
     };
@@ -73,9 +73,7 @@ struct Lifter<'a> {
     frames: Vec<Frame>,
     conditions: Vec<Value>,
     site: Site,
-    run: Run,
-    /// The run that the last store began.
-    after_store: Option<Run>,
+    state: MemoryState,
 
     /// What the current instruction has pushed, and the definition that it reads.
     outputs: u32,
@@ -127,14 +125,15 @@ impl Lifter<'_> {
     }
 
     fn add(&mut self, kind: NodeKind, args: &[Value]) -> Value {
-        // What runs only sometimes shares a run with nothing, so no load moves in or out.
-        let run = if self.function.layout.is_conditional(self.site) { Run(u32::MAX - self.site.0) } else { self.run };
-        self.function.graph.add(Node::new(kind, args, self.site, run))
+        // No load moves into or out of what runs only sometimes.
+        let is_conditional = self.function.layout.is_conditional(self.site);
+        let state = if is_conditional { MemoryState::Isolated(self.site) } else { self.state };
+        self.function.graph.add(Node::new(kind, args, self.site, state))
     }
 
-    fn add_pinned(&mut self, kind: NodeKind, args: &[Value]) -> Value {
+    fn add_pinned(&mut self, pin: Pin, kind: NodeKind, args: &[Value]) -> Value {
         let value = self.add(kind, args);
-        self.function.graph[value].pinned = true;
+        self.function.graph[value].pin = Some(pin);
         value
     }
 
@@ -144,7 +143,7 @@ impl Lifter<'_> {
 
     /// Phis for values on the stack. Branches always push them, so they are pinned.
     fn phis(&mut self, kind: NodeKind, count: u32) -> Args {
-        (0..count).map(|_| self.add_pinned(kind, &[])).collect()
+        (0..count).map(|_| self.add_pinned(Pin::Stack, kind, &[])).collect()
     }
 
     fn feed(&mut self, phis: &[Value], values: &[Value]) {
@@ -161,8 +160,9 @@ impl Lifter<'_> {
         phis
     }
 
-    fn end_run(&mut self) {
-        self.run.0 += 1;
+    /// No load moves across the current instruction.
+    fn barrier(&mut self) {
+        self.state = MemoryState::Since(self.site);
     }
 
     fn straight(&mut self, kind: &Kind, arity: Arity) -> Option<Value> {
@@ -170,26 +170,28 @@ impl Lifter<'_> {
         let graph = &self.function.graph;
         let value = match *kind {
             Kind::Op(op) if may_trap(graph, op, &args, self.guard()) => {
-                self.end_run();
-                self.add_pinned(NodeKind::Op(op), &args)
+                self.barrier();
+                self.add_pinned(Pin::Trap, NodeKind::Op(op), &args)
             }
             Kind::Op(op) => self.add(NodeKind::Op(op), &args),
             Kind::Select => match graph[args[0]].ty.or(graph[args[1]].ty) {
                 Some(ty) => self.add(NodeKind::Op(Op::Select(ty)), &args),
-                None => self.add_pinned(NodeKind::Opaque, &args),
+                None => self.add_pinned(Pin::Stack, NodeKind::Opaque, &args),
             },
             Kind::Load(load) => {
-                // A load that runs only sometimes, or that other threads may race with, stands alone.
-                let alone = u32::from(self.role() != Role::Plain || load.address.memory.is_shared);
-                self.run.0 += alone | u32::from(self.after_store == Some(self.run));
-                let value = self.add_pinned(NodeKind::Load(load), &args);
-                self.run.0 += alone;
+                let is_isolated = self.role() != Role::Plain || load.address.memory.is_shared;
+                if is_isolated || matches!(self.state, MemoryState::Stored(_)) {
+                    self.barrier();
+                }
+                let value = self.add_pinned(Pin::Trap, NodeKind::Load(load), &args);
+                if is_isolated {
+                    self.function.graph[value].state = MemoryState::Isolated(self.site);
+                }
                 value
             }
             Kind::Store(store) => {
-                let value = self.add_pinned(NodeKind::Store(store), &args);
-                self.end_run();
-                self.after_store = Some(self.run);
+                let value = self.add_pinned(Pin::Effect, NodeKind::Store(store), &args);
+                self.state = MemoryState::Stored(value);
                 return Some(value);
             }
             Kind::Get(local) => {
@@ -200,10 +202,11 @@ impl Lifter<'_> {
             Kind::Tee(local) => self.stored(local, args[0]),
             Kind::Drop => return None,
             _ => {
-                if !matches!(kind, Kind::Opaque(Opaque::Quiet, _)) {
-                    self.end_run();
+                let effect = if let Kind::Opaque(effect, _) = *kind { Some(effect) } else { None };
+                if effect.is_none_or(Effect::is_barrier) {
+                    self.barrier();
                 }
-                self.add_pinned(NodeKind::Opaque, &args);
+                self.add_pinned(Pin::Effect, effect.map_or(NodeKind::Opaque, NodeKind::Effect), &args);
                 let results = self.opaque_values(arity.outputs);
                 self.push_new(&results);
                 return None;
@@ -234,7 +237,7 @@ impl Lifter<'_> {
     fn control(&mut self, kind: &Kind) {
         match self.role() {
             Role::Bracket => return,
-            Role::Plain => self.end_run(),
+            Role::Plain => self.barrier(),
             _ => {}
         }
         match *kind {
@@ -251,10 +254,10 @@ impl Lifter<'_> {
                 self.test();
                 self.branch(self.function.code.targets(targets));
             }
-            Kind::Opaque(opaque, arity) => {
+            Kind::Opaque(effect, arity) => {
                 let args = self.pop(arity.inputs);
-                self.add_pinned(NodeKind::Opaque, &args);
-                if let Opaque::Branch(depth) = opaque {
+                self.add_pinned(Pin::Effect, NodeKind::Effect(effect), &args);
+                if let Effect::Branch(depth) = effect {
                     self.branch_opaquely(depth);
                 }
                 let results = self.opaque_values(arity.outputs);
@@ -269,7 +272,7 @@ impl Lifter<'_> {
         let condition = self.pop(1)[0];
         match self.role() {
             Role::DiamondControl(id) => self.conditions[id.index()] = condition,
-            _ => drop(self.add_pinned(NodeKind::Opaque, &[condition])),
+            _ => drop(self.add_pinned(Pin::Effect, NodeKind::Opaque, &[condition])),
         }
     }
 
@@ -335,7 +338,7 @@ impl Lifter<'_> {
         }
         self.push_new(&frame.results);
         if self.frames.is_empty() {
-            self.add_pinned(NodeKind::Opaque, &frame.results);
+            self.add_pinned(Pin::Effect, NodeKind::Opaque, &frame.results);
             self.outputs = 0;
         } else if let Role::DiamondControl(id) = self.role()
             && self.function.layout.diamonds[id.index()].join == self.site
@@ -350,7 +353,8 @@ impl Lifter<'_> {
         let arms: SmallVec<[_; 32]> =
             diamond.arms().map(|index| (&code.instrs[index].kind, wiring.wires[index].value)).collect();
         let must_run = arms.iter().any(|&(kind, value)| {
-            matches!(kind, Kind::Op(_) | Kind::Select | Kind::Load(_)) && value.is_some_and(|value| graph[value].pinned)
+            matches!(kind, Kind::Op(_) | Kind::Select | Kind::Load(_))
+                && value.is_some_and(|value| graph[value].is_pinned())
         });
         if let Some(result) = result {
             let node = &mut graph[result];
@@ -360,10 +364,11 @@ impl Lifter<'_> {
             node.args.push(condition);
             node.kind = NodeKind::Diamond;
             // If the arms can stay for another reason, they go on computing this result too.
-            node.pinned = must_run || arms.iter().any(|(kind, _)| matches!(kind, Kind::Set(_) | Kind::Tee(_)));
+            let stays = must_run || arms.iter().any(|(kind, _)| matches!(kind, Kind::Set(_) | Kind::Tee(_)));
+            node.pin = stays.then_some(Pin::Stack);
         }
         if must_run {
-            self.add_pinned(NodeKind::Opaque, &[condition]);
+            self.add_pinned(Pin::Effect, NodeKind::Opaque, &[condition]);
         }
     }
 }

@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use crate::ir::code::{BlockKind, Kind};
-use crate::ir::graph::{Home, Run};
+use crate::ir::graph::Home;
 use crate::ir::layout::{Construct, Role};
 use crate::ir::locals::Definition;
 use crate::ir::wiring::{Function, Merge};
-use crate::ir::{Graph, Local, Node, NodeKind, Op, Site, Value};
+use crate::ir::{Graph, Local, MemoryState, Node, NodeKind, Op, Site, Value};
 use crate::report::Skip;
 
 /// Phis can grow with the product of locals and branches. Real code needs a few per instruction.
@@ -33,7 +33,8 @@ impl Merges {
             (_, Some(ty)) if local.index() >= function.code.params => (NodeKind::Op(Op::constant(ty, 0)), Site(0)),
             _ => (NodeKind::Opaque, Site(0)),
         };
-        let value = function.graph.add(Node { ty, home: Home::Local(local), ..Node::new(kind, &[], site, Run(0)) });
+        let value =
+            function.graph.add(Node { ty, home: Home::Local(local), ..Node::new(kind, &[], site, MemoryState::Entry) });
         function.wiring.merges.insert((local, definition), Merge { value, sources: SmallVec::new() });
         if kind == NodeKind::Phi {
             self.unfinished.push((local, site, value));

@@ -139,7 +139,7 @@ impl CountedLoop {
         let sites = || body.clone().map(Site::new);
         let may_trap = |site| {
             matches!(code.kind(site), Kind::Op(_) | Kind::Select)
-                && wiring.wire(site).value.is_none_or(|value| graph[value].pinned)
+                && wiring.wire(site).value.is_none_or(|value| graph[value].is_pinned())
         };
         let height: i64 = sites()
             .filter_map(|site| code.kind(site).arity())

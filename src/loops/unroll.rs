@@ -10,14 +10,15 @@ use super::counted::{CountedLoop, Role};
 use super::stores::{self, Delayed};
 use super::streams::Stream;
 use crate::engine::Guarded;
-use crate::ir::code::{Arity, BlockKind, Kind, Opaque};
+use crate::ir::code::{Arity, BlockKind, Kind};
+use crate::ir::effect::Effect;
 use crate::ir::locals::Definition;
 use crate::ir::wiring::Function;
 use crate::ir::{Address, Code, Lane, Load, LoadKind, Local, NodeKind, Site, Ty};
 
 const LONGEST_COPY: usize = 6000;
 const MOST_TRIPS: usize = 16;
-const READER: Kind = Kind::Opaque(Opaque::Effect, Arity::new(1, 0));
+const READER: Kind = Kind::Opaque(Effect::Other, Arity::new(1, 0));
 
 #[derive(Clone, Copy)]
 pub struct Plan {
@@ -93,8 +94,11 @@ impl Unrolled {
                 .or_else(|| wiring.defined_value(*pointer, Definition::Entry))?;
             Some((graph.resolve(value), bytes.end + counted.slack()))
         });
-        let reader_at =
-            |site| graph.values().find(|&value| graph[value].site == site && graph[value].kind == NodeKind::Opaque);
+        let reader_at = |site| {
+            graph.values().find(|&value| {
+                graph[value].site == site && matches!(graph[value].kind, NodeKind::Opaque | NodeKind::Effect(_))
+            })
+        };
         Guarded {
             readable: readable.collect(),
             totals: self.totals.iter().filter_map(|&(site, lane)| Some((reader_at(site)?, lane))).collect(),

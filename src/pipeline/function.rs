@@ -81,7 +81,7 @@ impl Rewritten {
 }
 
 pub fn total_cost(Function { graph, layout, .. }: &Function) -> Cost {
-    graph.values().filter(|&value| graph[value].uses > 0).map(|value| placed_cost(graph, layout, value)).sum()
+    graph.live_values().map(|value| placed_cost(graph, layout, value)).sum()
 }
 
 /// Encodes and validates, unless nothing changed. The outer error is a fault of ours.

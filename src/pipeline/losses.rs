@@ -14,7 +14,7 @@ use crate::report::Skip;
 pub fn rewrite_within_limits<'a>(code: &'a Code, settings: &Settings) -> Result<(Function<'a>, Tally), Skip> {
     let attempt = |protected: &BTreeMap<_, _>, observer| {
         let mut function = lift(code)?;
-        rewrite(&mut function, &Settings { protected: Some(protected), observer, ..*settings })
+        rewrite(&mut function.graph, &function.layout, &Settings { protected: Some(protected), observer, ..*settings })
             .map(|tally| (function, tally))
     };
     let mut protected: BTreeMap<ConstructId, Protected> = BTreeMap::new();
@@ -46,7 +46,7 @@ fn slowed_loops(
     if costs.is_empty() {
         return Vec::new();
     }
-    for value in graph.values().filter(|&value| graph[value].uses > 0) {
+    for value in graph.live_values() {
         if let Some(cost) = layout.scope_at(graph[value].site).innermost_loop.and_then(|id| costs.get_mut(&id)) {
             *cost += placed_cost(graph, layout, value);
         }

@@ -19,7 +19,7 @@ pub fn gather_into_zero(cx: &mut Cx) -> Option<Value> {
     let mut missing = goal.map(|byte| byte != Byte::Free && byte != Byte::ZERO);
     for source in sources(&goal) {
         let node = &cx.graph[source];
-        let (NodeKind::Load(load), true) = (node.kind, node.run == cx.graph[cx.root].run) else { return None };
+        let (NodeKind::Load(load), true) = (node.kind, node.state == cx.graph[cx.root].state) else { return None };
         let (LoadKind::Lane(lane, _) | LoadKind::Splat(lane) | LoadKind::Zero(lane)) = load.kind else { return None };
         let (pointer, index) =
             (node.args[0], goal.iter().position(|byte| byte.source() == Some(source))? / lane.bytes());

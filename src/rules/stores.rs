@@ -1,70 +1,89 @@
 //! Stores of neighbouring bytes, one right after another, become one store.
 //!
-//! Several stores write a prefix before one traps, and a wide store writes nothing. So they merge
-//! only if none but the first can trap: it reaches highest, or an earlier access did.
+//! Narrow stores write a prefix before one traps, and a wide store that traps writes nothing or,
+//! on arm64, some other part. So they merge only where all of them are known to be in bounds.
 
 use smallvec::SmallVec;
 
-use crate::analysis::Byte;
+use crate::analysis::{Byte, ByteMap};
 use crate::engine::accesses::Access;
 use crate::engine::context::Cx;
 use crate::engine::vectorize::by_each_policy;
-use crate::ir::{Address, Lane, NodeKind, Store, StoreKind, Value};
+use crate::ir::{Address, Graph, Lane, MemoryState, NodeKind, Store, StoreKind, Value};
 
-/// How many earlier accesses of the block are looked at.
+/// How many earlier accesses of the block may show a range to be in bounds.
 const LOOKBACK: usize = 48;
 
 /// store(p + 4, b); store(p, a) = store(p, join(a, b))
 pub fn merge(cx: &mut Cx) -> Option<Value> {
     let NodeKind::Store(Store { kind, address }) = cx.graph[cx.root].kind else { return None };
-    let block = cx.layout.place(cx.site()).block;
-    let is_here = |&&value: &&Value| cx.layout.place(cx.graph[value].site).block == block;
-    let mut recent =
-        cx.accesses.iter().rev().take(LOOKBACK).take_while(is_here).filter(|&&value| cx.graph[value].pinned).peekable();
-    recent.peek().filter(|&&&last| kind != StoreKind::Vector && cx.graph[last].run.0 + 1 == cx.graph[cx.root].run.0)?;
-    // The latest first.
-    let accesses: Vec<_> =
-        [cx.root].iter().chain(recent).map(|&value| Access::of(cx.graph, &mut cx.sums, value)).collect();
-    let last = accesses[0].as_ref()?;
-    let is_in_row = |(back, access): &(usize, &Option<Access>)| {
-        let node = access.as_ref().filter(|access| access.base == last.base).map(|access| &cx.graph[access.node]);
-        node.is_some_and(|node| {
-            matches!(node.kind, NodeKind::Store(_)) && node.run.0 + *back as u32 == cx.graph[cx.root].run.0
-        })
-    };
-    let row: Vec<_> =
-        accesses.iter().enumerate().take_while(is_in_row).filter_map(|(_, access)| access.as_ref()).take(16).collect();
-    let (group, start, goal) = (2..=row.len()).rev().find_map(|count| {
+    previous_store(cx.graph, cx.root).filter(|_| kind != StoreKind::Vector)?;
+    let row = row(cx)?;
+    let witnesses = if row.len() > 1 { witnesses(cx) } else { return None };
+    let (group, (start, goal)) = (2..=row.len()).rev().find_map(|count| {
         let group = &row[..count];
-        let (start, end) =
-            (group.iter().map(|store| store.bytes.start).min()?, group.iter().map(|store| store.bytes.end).max()?);
-        let size = usize::try_from(end - start).ok().filter(|size| *size <= 16 && size.is_power_of_two())?;
-        let mut goal = [Byte::Free; 16];
-        for store in group.iter().rev() {
-            let NodeKind::Store(Store { kind, .. }) = cx.graph[store.node].kind else { return None };
-            let bytes = kind.written().map(|byte| Byte::of(cx.graph.resolve(cx.graph[store.node].args[1]), byte));
-            goal[(store.bytes.start - start) as usize..].iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = byte);
-        }
-        let witnesses = accesses[count - 1..]
-            .iter()
-            .flatten()
-            .filter(|access| !cx.layout.is_conditional(cx.graph[access.node].site));
-        let is_safe = group.iter().all(|store| store.is_covered_by(witnesses.clone()));
-        (is_safe && !goal[..size].contains(&Byte::Free)).then_some((group, start, goal))
+        let written = written_bytes(cx.graph, group)?;
+        let earlier = witnesses.iter().skip_while(|access| group.iter().any(|store| store.node == access.node));
+        let is_safe = cx.settings.guarded.is_some() || group.iter().all(|store| store.is_covered_by(earlier.clone()));
+        is_safe.then_some((group, written))
     })?;
     let anchor = group.iter().min_by_key(|store| store.displacement)?;
     let size = goal.iter().filter(|&&byte| byte != Byte::Free).count();
     let kind = Lane::of_bytes(size).map_or(StoreKind::Vector, |lane| StoreKind::Lane(lane, 0));
-    let store =
-        Store { kind, address: Address { offset: u32::try_from(start - anchor.displacement).ok()?.into(), ..address } };
-    let (pointer, absorbed) = (
-        cx.graph.resolve(cx.graph[anchor.node].args[0]),
-        group[1..].iter().map(|store| store.node).collect::<SmallVec<_>>(),
-    );
+    let offset = u32::try_from(start - anchor.displacement).ok()?.into();
+    let store = Store { kind, address: Address { offset, ..address } };
+    let pointer = cx.graph.resolve(cx.graph[anchor.node].args[0]);
+    let absorbed: SmallVec<_> = group[1..].iter().map(|store| store.node).collect();
+    let state = cx.graph[group.last()?.node].state;
     by_each_policy(cx, |packer| {
         let value = packer.pack(&goal)?;
         let merged = packer.cx.add_node(NodeKind::Store(store), &[pointer, value], packer.cx.site());
+        packer.cx.graph[merged].state = state;
         packer.cx.ledger.absorbed.push((merged, absorbed.clone()));
         Some(merged)
     })
+}
+
+/// The store right before `store`, with no other access or effect between them.
+fn previous_store(graph: &Graph, store: Value) -> Option<Value> {
+    let MemoryState::Stored(previous) = graph[store].state else { return None };
+    Some(graph.resolve(previous))
+}
+
+/// The root and the stores to its base that come right before it, the latest first. The rules know
+/// nothing of a store that has not had its turn.
+fn row(cx: &mut Cx) -> Option<Vec<Access>> {
+    let mut row = vec![Access::of(cx.graph, &mut cx.sums, cx.root)?];
+    for &store in cx.accesses.iter().rev().take(LOOKBACK).filter(|&&access| cx.graph[access].is_pinned()).take(15) {
+        let follows = previous_store(cx.graph, row[row.len() - 1].node) == Some(store);
+        match Access::of(cx.graph, &mut cx.sums, store).filter(|access| follows && access.base == row[0].base) {
+            Some(access) => row.push(access),
+            None => break,
+        }
+    }
+    Some(row)
+}
+
+/// Accesses that have succeeded whenever the root runs, the latest first.
+fn witnesses(cx: &mut Cx) -> Vec<Access> {
+    let block = |value: Value| cx.layout.place(cx.graph[value].site).block;
+    let recent = cx.accesses.iter().rev().take(LOOKBACK).take_while(|&&value| block(value) == block(cx.root));
+    recent
+        .filter(|&&value| cx.graph[value].is_pinned() && !cx.layout.is_conditional(cx.graph[value].site))
+        .filter_map(|&value| Access::of(cx.graph, &mut cx.sums, value))
+        .collect()
+}
+
+/// Where `stores`, the latest first, start to write and what, if one store can write just that.
+fn written_bytes(graph: &Graph, stores: &[Access]) -> Option<(i64, ByteMap)> {
+    let start = stores.iter().map(|store| store.bytes.start).min()?;
+    let end = stores.iter().map(|store| store.bytes.end).max()?;
+    let size = usize::try_from(end - start).ok().filter(|size| *size <= 16 && size.is_power_of_two())?;
+    let mut goal = [Byte::Free; 16];
+    for store in stores.iter().rev() {
+        let NodeKind::Store(Store { kind, .. }) = graph[store.node].kind else { return None };
+        let bytes = kind.written().map(|byte| Byte::of(graph.resolve(graph[store.node].args[1]), byte));
+        goal[(store.bytes.start - start) as usize..].iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = byte);
+    }
+    (!goal[..size].contains(&Byte::Free)).then_some((start, goal))
 }

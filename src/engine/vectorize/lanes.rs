@@ -114,7 +114,7 @@ pub struct Operation {
 
 /// The lanes of the result of `node`, if it works lane by lane and cannot trap.
 pub fn result_lane(cx: &Cx, node: Value) -> Option<Lane> {
-    match cx.graph[node].op().filter(|_| !cx.graph[node].pinned)? {
+    match cx.graph[node].op().filter(|_| !cx.graph[node].may_trap())? {
         Op::Convert(Conversion::Bits(_) | Conversion::SignExtendInPlace, ..) => None,
         Op::Compare(_, _, Shape::Scalar(_)) | Op::FloatCompare(_, Shape::Scalar(_)) | Op::IsZero(_) => Some(Lane::I32),
         Op::Int(_, shape) | Op::Float(_, shape) | Op::Shift(_, shape) | Op::Convert(_, shape, _) => Some(shape.lane()),

@@ -2,22 +2,21 @@
 
 use wasm_simd_opt::analysis::Facts;
 use wasm_simd_opt::analysis::transfer::result_facts;
-use wasm_simd_opt::ir::graph::Run;
-use wasm_simd_opt::ir::{Graph, Node, NodeKind, Op, Site, Ty, Value};
+use wasm_simd_opt::ir::{Graph, MemoryState, Node, NodeKind, Op, Site, Ty, Value};
 
 #[derive(Default)]
 pub struct Sketch {
     pub graph: Graph,
     pub facts: Vec<Facts>,
     /// Of the nodes that are added next.
-    pub run: Run,
+    pub state: MemoryState,
 }
 
 impl Sketch {
     pub fn add(&mut self, kind: NodeKind, args: &[Value]) -> Value {
         let operands: Vec<_> = args.iter().map(|arg| &self.facts[arg.index()]).collect();
         self.facts.push(result_facts(&kind, &operands));
-        self.graph.add(Node::new(kind, args, Site::new(self.facts.len()), self.run))
+        self.graph.add(Node::new(kind, args, Site::new(self.facts.len()), self.state))
     }
 
     pub fn op(&mut self, op: Op, args: &[Value]) -> Value {

@@ -12,14 +12,16 @@ use wasm_simd_opt::ir::Sign::{Signed, Unsigned};
 use wasm_simd_opt::ir::concrete::float_bits;
 use wasm_simd_opt::ir::memory::Memory;
 use wasm_simd_opt::ir::{
-    Address, Conversion, Float, Half, Int, Lane, Load, LoadKind, Logic, NodeKind, Op, Relation, Shift, Store,
-    StoreKind, Ty, Value,
+    Address, Conversion, Float, Half, Int, Lane, Load, LoadKind, Logic, MemoryState, NodeKind, Op, Pin, Relation,
+    Shift, Site, Store, StoreKind, Ty, Value,
 };
 
 use super::sketch::Sketch;
 use crate::goals::prover::Verdict;
 use crate::goals::rewrite;
 use crate::logic::decide::Decider;
+
+const AFTER_EFFECT: MemoryState = MemoryState::Since(Site(0));
 
 /// Builds the old value and the new.
 type Rule = fn(&mut Draft) -> [Value; 2];
@@ -69,7 +71,7 @@ fn verdict(decider: &Decider, rule: Rule, form: Form) -> Result<Verdict> {
     let mut draft = Draft { sketch: Sketch::default(), form, demanded: !0, total_of: None, absorbed: Vec::new() };
     let [old, new] = rule(&mut draft);
     let Draft { sketch: Sketch { mut graph, facts, .. }, demanded, total_of, absorbed, .. } = draft;
-    graph[old].pinned = true;
+    graph[old].pin = Some(Pin::Effect);
     graph.count_uses();
     let (function, graph, facts) = (FunctionIndex(0), &graph, &facts);
     rewrite::prove(
@@ -227,8 +229,8 @@ fn widened_load(d: &mut Draft) -> [Value; 2] {
 }
 
 fn loads_across_effect(d: &mut Draft) -> [Value; 2] {
-    let effects = d.pick(0, 1);
-    let [pointer, old] = d.gather(ADDRESS.memory, |sketch| sketch.run.0 += effects);
+    let state = d.pick(MemoryState::Entry, AFTER_EFFECT);
+    let [pointer, old] = d.gather(ADDRESS.memory, |sketch| sketch.state = state);
     [old, d.load(LoadKind::Zero(Lane::I64), ADDRESS.memory, &[pointer])]
 }
 
@@ -252,7 +254,7 @@ fn stores_across_effect(d: &mut Draft) -> [Value; 2] {
         d.sketch.add(NodeKind::Store(Store { kind, address: Address { offset, ..ADDRESS } }), &[pointer, x])
     };
     d.absorbed = vec![store(d, StoreKind::Lane(Lane::I64, 1), 8)];
-    d.sketch.run.0 += d.pick(1, 2);
+    d.sketch.state = d.pick(MemoryState::Stored(d.absorbed[0]), AFTER_EFFECT);
     [StoreKind::Lane(Lane::I64, 0), StoreKind::Vector].map(|kind| store(d, kind, 0))
 }
 

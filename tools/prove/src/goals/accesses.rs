@@ -61,7 +61,7 @@ pub struct Group {
     alignment: (u32, u64),
 }
 
-/// The new loads, with the old loads of the same run near them.
+/// The new loads, with the old loads of the same memory state near them.
 pub fn groups_of_loads(world: World, olds: &[Value], new: Value) -> Vec<Group> {
     let graph = world.graph;
     let load =
@@ -74,9 +74,9 @@ pub fn groups_of_loads(world: World, olds: &[Value], new: Value) -> Vec<Group> {
         olds.iter().copied().chain(cut::cone(world, olds, |_| true)).filter_map(|value| load(value, Age::Old));
     let (mut groups, mut sums) = (Vec::<Group>::new(), Sums::default());
     for member in new_loads.into_iter().chain(old_loads) {
-        let mut in_its_run =
-            groups.iter_mut().filter(|group| graph[group.members[0].value].run == graph[member.value].run);
-        if !in_its_run.any(|group| group.admit(graph, &mut sums, member)) && member.age == Age::New {
+        let mut in_its_state =
+            groups.iter_mut().filter(|group| graph[group.members[0].value].state == graph[member.value].state);
+        if !in_its_state.any(|group| group.admit(graph, &mut sums, member)) && member.age == Age::New {
             groups.push(Group::around(graph, &mut sums, member));
         }
     }

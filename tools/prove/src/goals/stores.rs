@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use wasm_simd_opt::engine::observer::Rewrite;
 use wasm_simd_opt::ir::semantics::Domain;
-use wasm_simd_opt::ir::{Graph, NodeKind, StoreKind, Value};
+use wasm_simd_opt::ir::{Graph, MemoryState, NodeKind, StoreKind, Value};
 
 use super::accesses::Group;
 use super::cut;
@@ -41,15 +41,10 @@ pub fn prove(prover: Prover, rewrite: &Rewrite, olds: &[Value]) -> Result<Verdic
     Ok(group.prove(prover, rewrite)?.max(prover.prove(cut::first(prover.world, olds, rewrite.new), &same_bytes)?))
 }
 
-/// Each store ends a run, so that a load between two is in the run of the later one.
 fn are_in_a_row(graph: &Graph, stores: &[Value]) -> bool {
-    stores.windows(2).all(|pair| {
-        let [earlier, later] = [pair[0], pair[1]].map(|store| graph[store].run);
-        let is_load_between = |value| {
-            graph[value].run == later && graph[value].uses > 0 && matches!(graph[value].kind, NodeKind::Load(_))
-        };
-        earlier.0 + 1 == later.0 && !graph.values().any(is_load_between)
-    })
+    let follows =
+        |pair: &[Value]| matches!(graph[pair[1]].state, MemoryState::Stored(last) if graph.resolve(last) == pair[0]);
+    stores.windows(2).all(follows)
 }
 
 fn writes(graph: &Graph, group: &Group, stores: &[Value]) -> Writes {
