@@ -11,14 +11,20 @@ use wasm_simd_opt::load::Module;
 use crate::minimize::minimize;
 use crate::tree::Tree;
 use crate::trial::{Fault, FaultKind, Trial};
-use crate::{generator, smith};
+use crate::{clang, generator, smith};
 
 const FUNCTIONS_PER_MODULE: usize = 200;
+/// Programs are larger than shapes.
+const PROGRAMS_PER_MODULE: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Source {
     /// Functions dense in the shapes that are rewritten
     Shapes,
+    /// Scalar loops and straight-line code, spelled as compilers do
+    Scalar,
+    /// The same programs as C, through clang and at times wasm-opt
+    Clang,
     /// Modules from wasm-smith
     Smith,
 }
@@ -33,15 +39,21 @@ pub struct Sample {
 impl Sample {
     pub fn module(self) -> Result<Vec<u8>> {
         match self.source {
-            Source::Shapes => Ok(wat::parse_str(self.text()?)?),
+            Source::Shapes | Source::Scalar => Ok(wat::parse_str(self.text()?)?),
+            Source::Clang => clang::module(self.seed, PROGRAMS_PER_MODULE),
             Source::Smith => smith::module(self.seed),
         }
     }
 
     pub fn text(self) -> Result<String> {
-        if self.source == Source::Shapes {
-            return Ok(generator::module(self.seed, FUNCTIONS_PER_MODULE));
+        match self.source {
+            Source::Shapes => Ok(generator::module(self.seed, FUNCTIONS_PER_MODULE)),
+            Source::Scalar => Ok(generator::scalar::module(self.seed, PROGRAMS_PER_MODULE)),
+            Source::Clang | Source::Smith => self.printed(),
         }
+    }
+
+    fn printed(self) -> Result<String> {
         let mut text = String::new();
         let mut printer = wasmprinter::Config::new();
         printer.fold_instructions(true).name_unnamed(true);

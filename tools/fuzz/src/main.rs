@@ -1,8 +1,10 @@
 //! Optimizes random modules and compares them before and after: `cargo stress --help`.
 
 mod campaign;
+mod clang;
 mod generator;
 mod minimize;
+mod program;
 #[cfg(test)]
 mod quick;
 mod smith;

@@ -3,8 +3,7 @@
 use crate::tree::Tree;
 
 /// What may stand in for an expression. Validation tells which has the right type.
-const STAND_INS: &str =
-    "((local.get $a) (local.get $b) (local.get $x) (local.get $y) (local.get $f) (local.get $d) (local.get $p))";
+const STAND_INS: &str = "((local.get $a) (local.get $b) (local.get $x) (local.get $y) (local.get $f) (local.get $d) (local.get $p) (local.get $buffer0))";
 
 /// `holds` sees only valid modules.
 pub fn minimize(mut module: Tree, holds: &dyn Fn(&[u8]) -> bool) -> Tree {

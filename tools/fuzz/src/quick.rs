@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use test_support::differential::{Effort, Mismatch, Seed, compare};
+use test_support::differential::{Agreement, Effort, Mismatch, Seed, compare};
 
 use crate::campaign::{Sample, Source, Tally};
 use crate::minimize::minimize;
@@ -22,8 +22,10 @@ fn run(source: Source, modules: u64, sought: &[FaultKind]) -> Result<Tally> {
 
 #[test]
 fn generated_functions_behave_as_before_and_every_rule_fires() -> Result<()> {
-    let tally = run(Source::Shapes, 24, &[Miscompile, Failure])?;
-    ensure!(tally.silent_rules().is_empty() && tally.returns > tally.traps, "{tally}");
+    let mut tally = run(Source::Shapes, 24, &[Miscompile, Failure])?;
+    ensure!(tally.returns > tally.traps, "{tally}");
+    tally.add(run(Source::Scalar, 24, &[Miscompile, Failure, Endless, Unsettled])?);
+    ensure!(tally.silent_rules().is_empty(), "{tally}");
     Ok(())
 }
 
@@ -31,6 +33,27 @@ fn generated_functions_behave_as_before_and_every_rule_fires() -> Result<()> {
 fn one_run_settles_generated_functions() -> Result<()> {
     let tally = run(Source::Shapes, 12, &[Failure, Endless, Unsettled])?;
     ensure!(!tally.rewrites.is_empty(), "{tally}");
+    Ok(())
+}
+
+#[test]
+fn compiled_programs_behave_as_before() -> Result<()> {
+    let tally = run(Source::Clang, 6, &[Miscompile, Failure, Endless, Unsettled])?;
+    ensure!(tally.returns > tally.traps, "{tally}");
+    Ok(())
+}
+
+/// Else the checks in front of a fast copy would fail, and the copy would go untested.
+#[test]
+fn most_calls_of_scalar_programs_return_and_some_trap() -> Result<()> {
+    for seed in [0, 4, 5, 9].map(Seed) {
+        let text = Sample { source: Source::Scalar, seed }.text()?;
+        // Only functions that differ are run.
+        let touched = text.replace("(local $frame", "(local f64)(local $frame");
+        let effort = Effort { seed, calls_per_function: 16 };
+        let Agreement { returns, traps, .. } = compare(&wat::parse_str(text)?, &wat::parse_str(touched)?, effort)?;
+        ensure!(returns > 3 * traps && traps > 0, "with {seed:?}, {returns} calls returned and {traps} trapped");
+    }
     Ok(())
 }
 

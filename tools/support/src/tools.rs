@@ -1,5 +1,6 @@
 //! The engines, compilers and peers that the benchmark and the fuzzer run, each installed on first use.
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -19,6 +20,8 @@ pub const WASM_RUSTC: Tool =
 pub const PERF: Tool = Tool::Debian { packages: &["linux-perf"], file: "/usr/bin/perf" };
 pub const FIREFOX: Tool = Tool::Debian { packages: &["firefox-esr"], file: "/usr/bin/firefox-esr" };
 pub const CLANG: Tool = Tool::Debian { packages: &["clang-22"], file: "/usr/bin/clang-22" };
+pub const WASM_LD: Tool = Tool::Debian { packages: &["lld-22"], file: "/usr/bin/wasm-ld-22" };
+pub const WASI_LIBC: Tool = Tool::Debian { packages: &["wasi-libc"], file: "/usr/lib/wasm32-wasi/libc.a" };
 pub const OBJDUMP: Tool = Tool::Debian { packages: &["llvm-22"], file: "/usr/bin/llvm-objdump-22" };
 pub const GNU_TIME: Tool = Tool::Debian { packages: &["time"], file: "/usr/bin/time" };
 const QEMU_ARM64: Tool = Tool::Debian { packages: &["qemu-user"], file: "/usr/bin/qemu-aarch64" };
@@ -54,6 +57,9 @@ impl Tool {
 
     pub fn path(&self) -> Result<PathBuf> {
         let (path, mut installer) = self.path_and_installer()?;
+        // Installers do not work side by side, and a file may appear before its package is whole.
+        let lock = File::create(cache("tools")?.join("lock"))?;
+        lock.lock()?;
         if !path.exists() {
             eprintln!("installing {}", path.display());
             stdout_of(&mut installer)?;

@@ -18,14 +18,17 @@ mod masks;
 mod memory;
 mod module;
 mod reductions;
+pub mod scalar;
 mod shuffles;
 mod spelling;
 
 use std::cell::{Cell, RefCell};
 
+pub use catalog::{CATALOG, Operation};
+pub use chance::Chance;
 pub use module::module;
+pub use text::{suffix, type_name};
 
-use chance::Chance;
 use control::Label;
 use locals::Locals;
 use module::Setting;
@@ -46,6 +49,19 @@ struct Generator {
 }
 
 impl Generator {
+    fn new(setting: Setting, seeds: &Chance) -> Generator {
+        let [choice, noise] = [(); 2].map(|()| Chance::new(seeds.with(|rng| rng.u64(..))));
+        Generator {
+            setting,
+            carefulness: choice.pick(&[u32::MAX, u32::MAX, 150, 60, 25]),
+            budget: Cell::new(choice.pick(&[1, 1, 2, 2, 3, 3, 4, 5, 7, 12])),
+            choice,
+            noise,
+            locals: Locals::default(),
+            labels: RefCell::default(),
+        }
+    }
+
     fn slips(&self) -> bool {
         self.noise.one_in(self.carefulness)
     }

@@ -1,14 +1,12 @@
 //! A module of many independent functions, and what they share.
 
-use std::cell::{Cell, RefCell};
-
 use test_support::differential::Seed;
 use wasm_simd_opt::ir::Ty;
 
 use super::Generator;
 use super::chance::Chance;
 use super::control::results;
-use super::locals::{Locals, TYPES};
+use super::locals::TYPES;
 use super::text::{Text, constant, type_name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +27,7 @@ pub struct Setting {
 }
 
 impl Setting {
-    fn of(seed: Seed) -> Setting {
+    pub fn of(seed: Seed) -> Setting {
         let usual = Setting {
             address: Ty::I32,
             has_second_memory: false,
@@ -50,6 +48,16 @@ impl Setting {
         }
     }
 
+    /// The same, for code that throws nothing and so need not run on Node.
+    pub fn without_legacy_exceptions(self) -> Setting {
+        Setting { exceptions: Exceptions::Tables, ..self }
+    }
+
+    pub fn memories(self) -> Text {
+        let second = if self.has_second_memory { "(memory $second 1 1)" } else { "" };
+        text!("(memory {} {}){second}", type_name(self.address), self.limits)
+    }
+
     /// Whether the functions themselves must keep the bits of computed NaNs from showing.
     pub fn hides_nans(self) -> bool {
         self.exceptions == Exceptions::Legacy
@@ -59,32 +67,19 @@ impl Setting {
 /// The text of a module with `count` exported functions, one to a line.
 pub fn module(seed: Seed, count: usize) -> String {
     let (setting, seeds) = (Setting::of(seed), Chance::new(seed.0));
-    let function = |index| {
-        let [choice, noise] = [(); 2].map(|()| Chance::new(seeds.with(|rng| rng.u64(..))));
-        let generator = Generator {
-            setting,
-            carefulness: choice.pick(&[u32::MAX, u32::MAX, 150, 60, 25]),
-            budget: Cell::new(choice.pick(&[1, 1, 2, 2, 3, 3, 4, 5, 7, 12])),
-            choice,
-            noise,
-            locals: Locals::default(),
-            labels: RefCell::default(),
-        };
-        text!("(func (export \"f{index}\") {})\n", generator.function())
-    };
+    let function = |index| text!("(func (export \"f{index}\") {})\n", Generator::new(setting, &seeds).function());
     format!("(module\n{}\n{})", surroundings(setting), (0..count).map(function).collect::<Text>())
 }
 
 fn surroundings(setting: Setting) -> Text {
-    let (address, limits) = (type_name(setting.address), setting.limits);
-    let second_memory = if setting.has_second_memory { "(memory $second 1 1)" } else { "" };
+    let (address, memories) = (type_name(setting.address), setting.memories());
     let global = |ty| text!("(global ${0} (mut {0}) {1})", type_name(ty), constant(ty, 0x4142_4344));
     let globals: Text = TYPES.into_iter().map(global).collect();
     let map = if setting.links_source_map { r#"(@custom "sourceMappingURL" "\01m")"# } else { "" };
     // A `try` is what sends a module to Node.
     let marker = if setting.exceptions == Exceptions::Legacy { "(func try end)" } else { "" };
     text!(
-        "(memory {address} {limits}){second_memory}{globals}(tag $error (param v128)){marker}{map}
+        "{memories}{globals}(tag $error (param v128)){marker}{map}
         (func $throw_if (param v128 i32) (if (local.get 1) (then (throw $error (local.get 0)))))
         (func $overwrite (param {address} v128) (v128.store (local.get 0) (local.get 1)))
         (func $pair (param v128) (result v128 i32) (local.get 0) (global.get $i32))

@@ -69,6 +69,8 @@ fn arguments(rng: &mut Rng, parameters: &[Parameter], pages: u64) -> Vec<u128> {
     let count = count(rng);
     let mut texture = Texture::random(rng);
     let mut pointers = Vec::new();
+    let buffer_count = parameters.iter().filter(|parameter| matches!(parameter.role, Role::Buffer)).count();
+    let mut buffers = buffers(rng, buffer_count, count, pages * PAGE as u64).into_iter();
     let argument = |parameter: &Parameter| {
         let bits = if matches!(parameter.ty, ValType::I32 | ValType::F32) { 32 } else { 64 };
         let role = match parameter.role {
@@ -85,6 +87,11 @@ fn arguments(rng: &mut Rng, parameters: &[Parameter], pages: u64) -> Vec<u128> {
             (ValType::F32 | ValType::F64, _) => float(rng, bits),
             (_, Role::Value | Role::Unknown) => integer(rng, bits),
             (_, Role::Count) => count,
+            (_, Role::Buffer) => buffers.next().expect("there is one for each"),
+            (_, Role::Limit) if rng.u8(..3) == 0 => rng.u64(..=count),
+            (_, Role::Limit) => count + pick(rng, &[0, 1, 2, 20, 100]),
+            (_, Role::Stride) if rng.u8(..4) == 0 => rng.i64(-4..8) as u64,
+            (_, Role::Stride) => pick(rng, &[1, 4, 8, 16, 16, 17, 32, 33]),
             (_, Role::Pointer) => {
                 pointers.push(pointer(rng, &pointers, count, pages * PAGE as u64));
                 pointers[pointers.len() - 1]
@@ -121,4 +128,33 @@ fn pointer(rng: &mut Rng, earlier: &[u64], count: u64, memory_size: u64) -> u64 
         13 => memory_size + rng.u64(0x2000..0xe000),
         _ => 16 * rng.u64(0x200..0xe00),
     }
+}
+
+/// In most calls all are valid and apart. In the others, one or all of them are anywhere.
+fn buffers(rng: &mut Rng, number: usize, count: u64, memory_size: u64) -> Vec<u64> {
+    const WATCHED: std::ops::Range<u64> = 0x2000..0xf000;
+    if number == 0 {
+        return Vec::new();
+    }
+    let room = (WATCHED.end - WATCHED.start) / number as u64;
+    let tidy = |slot: u64| {
+        let (page, skew) = (pick(rng, &[0, memory_size.saturating_sub(PAGE as u64)]), rng.u64(..64));
+        page + WATCHED.start + slot * room + if rng.bool() { skew } else { 0 }
+    };
+    let mut buffers: Vec<u64> = (0..number as u64).map(tidy).collect();
+    rng.shuffle(&mut buffers);
+    let (one, other) = (rng.usize(..number), rng.usize(..number));
+    let length = count * pick(rng, &[1, 1, 2, 3, 4, 4, 6, 8, 12, 16]);
+    match rng.u8(..16) {
+        0 => (0..number).for_each(|index| buffers[index] = pointer(rng, &buffers[..index], count, memory_size)),
+        // Near enough for iterations to depend on each other, or meeting only at an end.
+        1 | 2 => buffers[one] = buffers[other].wrapping_add_signed(pick(rng, &[1, 1, 2, 4]) * rng.i64(-17..=17)),
+        3 => {
+            buffers[one] = buffers[other].wrapping_add_signed(pick(rng, &[0, 1, -1]) * (length as i64 - rng.i64(0..3)))
+        }
+        // Ending at the end of memory, just past it, or well past it, which in 4 GiB wraps around.
+        4 | 5 => buffers[one] = memory_size.wrapping_sub(length).wrapping_add(pick(rng, &[0, 0, 1, length / 2])),
+        _ => {}
+    }
+    buffers
 }

@@ -20,6 +20,12 @@ pub enum Role {
     Value,
     Pointer,
     Count,
+    /// A pointer that is mostly valid and apart from the others, so that checked copies of loops run.
+    Buffer,
+    /// Mostly no less than the count, and else any index below it.
+    Limit,
+    /// Small, and seldom zero or negative.
+    Stride,
     /// Each call tries it as one of the others.
     Unknown,
 }
@@ -32,6 +38,9 @@ impl Role {
         match name.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
             "p" | "q" | "o" | "out" | "in" | "src" | "dst" | "ptr" | "base" | "end" | "address" => Role::Pointer,
             "n" | "len" | "count" => Role::Count,
+            "buffer" => Role::Buffer,
+            "limit" => Role::Limit,
+            "stride" => Role::Stride,
             _ => Role::Value,
         }
     }

@@ -1,0 +1,171 @@
+//! What one iteration does.
+
+use wasm_simd_opt::ir::{Lane, Sign, Ty};
+
+use super::author::{Author, binary, by, is_float, word};
+use super::streams::at;
+use super::{Base, Buffer, Element, Exit, Expression, Index, Parameter, Statement};
+
+/// How deep branches and loops nest in one iteration.
+pub const NESTING: u32 = 2;
+
+impl Author {
+    pub fn statements(&mut self, nesting: u32) {
+        (0..self.chance.pick(&[1, 1, 1, 2, 2, 3])).for_each(|_| self.statement(nesting));
+    }
+
+    fn statement(&mut self, nesting: u32) {
+        match (self.chance.below(32), nesting.checked_sub(1)) {
+            (0..5, Some(nesting)) => self.branch(nesting),
+            (5..7, Some(_)) => self.window(),
+            (7..11, _) => self.reduction(),
+            (11, _) => self.extreme_with_index(),
+            (12 | 13, _) => {
+                self.side_exit();
+                self.store();
+            }
+            (14, _) if self.chance.flip() => self.short_bulk_operation(),
+            (15, _) if self.chance.flip() => self.dependent_store(),
+            _ => self.store(),
+        }
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.chance.pick(&[0, 1, 1, 2, 2, 2, 3])
+    }
+
+    /// Mostly of the program's own elements.
+    pub fn output_lane(&self) -> Lane {
+        if self.chance.one_in(4) { self.chance.lane() } else { self.element.lane }
+    }
+
+    pub fn store(&mut self) {
+        let lane = self.output_lane();
+        let value = self.value(lane.scalar(), self.depth());
+        self.push(Statement::Store(lane, self.output(lane), value));
+    }
+
+    fn branch(&mut self, nesting: u32) {
+        let condition = self.condition(1);
+        let (lane, form) = (self.output_lane(), self.chance.below(4));
+        let address = self.output(lane);
+        let merged = (form == 0).then(|| self.assigned(self.invariant(lane.scalar())));
+        let arm = |author: &mut Self| {
+            if form > 1 {
+                return author.statements(nesting);
+            }
+            let value = author.value(lane.scalar(), author.depth());
+            author.push(match merged {
+                Some(merged) => Statement::Set(merged, value),
+                None => Statement::Store(lane, address.clone(), value),
+            });
+        };
+        let then = self.nested(arm);
+        let otherwise = if self.chance.one_in(3) { Vec::new() } else { self.nested(arm) };
+        self.push(Statement::If(condition, then, otherwise));
+        if let Some(merged) = merged {
+            self.push(Statement::Store(lane, address, Expression::Variable(merged)));
+        }
+    }
+
+    /// `total` with `term` taken in.
+    pub fn folded(&mut self, total: Expression, term: Expression) -> Expression {
+        match self.chance.below(12) {
+            0..3 => self.extreme(total, term),
+            3 | 4 if !is_float(total.ty()) => binary(self.chance.pick(&["or", "and", "xor"]), total, term),
+            5 => binary(self.chance.pick(&["sub", "mul"]), total, term),
+            // No reduction, though it looks like one.
+            6 if self.chance.flip() => binary("add", by("mul", total, 31), term),
+            7 => {
+                let difference = binary("sub", term, self.value(total.ty(), 0));
+                binary("add", total, self.magnitude(difference))
+            }
+            _ => binary("add", total, term),
+        }
+    }
+
+    pub fn reduction(&mut self) {
+        let ty = self.working_type();
+        let total = self.carried(self.invariant(ty));
+        let term = self.value(ty, self.depth().min(2));
+        let next = if self.chance.one_in(12) { term } else { self.folded(Expression::Variable(total), term) };
+        self.push(Statement::Set(total, next));
+        // A running total that the loop reads is no reduction either.
+        if self.chance.one_in(8) {
+            self.visible.push(total);
+        }
+    }
+
+    /// Of any loop around this statement.
+    fn any_index(&self) -> Option<Index> {
+        let level = if self.chance.flip() { self.levels.first() } else { self.levels.last() };
+        level.map(|level| level.index)
+    }
+
+    fn extreme_with_index(&mut self) {
+        let (ty, place) = (self.working_type(), self.any_index().map_or(word(0), Expression::Index));
+        let (best, best_place) = (self.carried(self.invariant(ty)), self.carried(word(-1)));
+        let candidate = self.value(ty, 1);
+        let candidate = self.shared(candidate);
+        let relation = self.ordered(self.chance.pick(&["lt", "lt", "gt", "gt", "le", "ge"]), ty);
+        self.only_if(binary(&relation, candidate.clone(), Expression::Variable(best)), |author| {
+            author.push(Statement::Set(best, candidate));
+            author.push(Statement::Set(best_place, place));
+        });
+    }
+
+    /// A bounds check, or a test of the data that seldom holds.
+    pub fn side_exit(&mut self) {
+        let Some(index) = self.any_index() else { return };
+        let limit = Expression::Parameter(Parameter::Limit);
+        let condition = match self.chance.below(8) {
+            0 => by("eq", by("and", self.value(Ty::I32, 1), 255), self.chance.pick(&[0x3c, 0x81, 7])),
+            1 => binary("eq", Expression::Index(index), limit),
+            2 => binary("ge_u", by("add", by("mul", Expression::Index(index), 3), 2), by("mul", limit, 3)),
+            _ => binary("ge_u", by("add", Expression::Index(index), self.chance.pick(&[0, 0, 1])), limit),
+        };
+        self.leave_if(condition, index);
+    }
+
+    pub fn leave_if(&mut self, condition: Expression, index: Index) {
+        let exit = self.chance.pick(&[Exit::Break(index), Exit::Break(index), Exit::Return, Exit::Panic(index)]);
+        let place = self.chance.flip().then(|| self.carried(word(-1)));
+        self.only_if(condition, |author| {
+            place.into_iter().for_each(|place| author.push(Statement::Set(place, Expression::Index(index))));
+            author.push(Statement::Leave(exit));
+        });
+    }
+
+    pub fn short_bulk_operation(&mut self) {
+        let lane = self.chance.pick(&[Lane::I8, Lane::I32, Lane::I64]);
+        let bytes = match self.chance.below(3) {
+            0 => word(self.chance.pick(&[0, 1, 3, 4, 8, 12, 16, 24, 32, 33, 64])),
+            1 => by("or", by("and", self.value(Ty::I32, 0), 7), 8),
+            _ => by("and", self.value(Ty::I32, 0), self.chance.pick(&[3, 15, 31, 63])),
+        };
+        let to = self.output(lane);
+        let statement = match self.chance.below(4) {
+            0 => Statement::Fill { to, byte: self.value(Ty::I32, 0), bytes },
+            1 => Statement::Copy { from: to.clone().moved(self.chance.pick(&[-9, -1, 1, 5])), to, bytes },
+            _ => Statement::Copy { to, from: self.stream(Buffer::First, lane), bytes },
+        };
+        self.push(statement);
+    }
+
+    /// A store whose address depends on data: a histogram, or the elements that pass a test.
+    fn dependent_store(&mut self) {
+        let lane = self.chance.integer_lane();
+        if self.chance.flip() {
+            let bin = self.table_entry(lane, 0);
+            let count = Expression::Load(Element { lane, sign: Sign::Unsigned }, bin.clone());
+            return self.push(Statement::Store(lane, bin, by("add", count, 1)));
+        }
+        let (kept, condition) = (self.carried(word(0)), self.condition(0));
+        self.only_if(condition, |author| {
+            let address = at(Base::Pointer(Buffer::Output), 0).indexed(lane, Expression::Variable(kept));
+            let value = author.value(lane.scalar(), 1);
+            author.push(Statement::Store(lane, address, value));
+            author.push(Statement::Set(kept, by("add", Expression::Variable(kept), 1)));
+        });
+    }
+}
