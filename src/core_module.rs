@@ -38,8 +38,7 @@ pub fn attempt(
         skipped: &options.skip,
         observer,
         guarded: None,
-        protected: None,
-        is_first_round: true,
+        settled: None,
     };
     let tracks_offsets = offsets::are_held(module, options);
     let heat = Heat::of(module, &options.profiles);

@@ -86,6 +86,8 @@ pub struct FunctionReport {
     /// Estimates, with loops weighted by their depth.
     pub cost_before: Cost,
     pub cost_after: Cost,
+    /// False if a budget ran out while the rules still gained, so that a second run may find more.
+    pub is_finished: bool,
 }
 
 /// What was done to a module, or to all the core modules of a component.

@@ -132,4 +132,11 @@
       (i32.const 16)))
 
   (func (export "near_not_against_zero") (param $v v128) (result v128)
-    (i8x16.shuffle 16 17 2 3 18 19 6 7 20 21 10 11 22 23 14 15 (v128.const i32x4 0 0 65536 0) (local.get $v))))
+    (i8x16.shuffle 16 17 2 3 18 19 6 7 20 21 10 11 22 23 14 15 (v128.const i32x4 0 0 65536 0) (local.get $v)))
+
+  ;; Two low lanes of each of four vectors, as conversions from f64 leave them.
+  (func (export "bytes_of_four_halves") (param $out i32) (param $a v128) (param $b v128) (param $c v128) (param $d v128)
+    (v128.store64_lane 0 (local.get $out)
+      (i8x16.shuffle 0 1 2 3 16 17 18 19 0 0 0 0 0 0 0 0
+        (i8x16.shuffle 0 4 16 20 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $a) (local.get $b))
+        (i8x16.shuffle 0 4 16 20 0 0 0 0 0 0 0 0 0 0 0 0 (local.get $c) (local.get $d))))))

@@ -169,6 +169,13 @@ impl Demand {
         self.propagate(graph, order.to_vec());
     }
 
+    /// Stops tracking `value`.
+    pub fn forget(&mut self, value: Value) {
+        if let Some(entry) = self.entries.get_mut(value.index()) {
+            entry.is_tracked = false;
+        }
+    }
+
     pub fn of(&self, value: Value) -> u128 {
         self.entries.get(value.index()).filter(|entry| entry.is_tracked).map_or(ALL, |entry| entry.bits)
     }

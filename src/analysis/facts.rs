@@ -1,7 +1,7 @@
 //! What is known of a whole value. A vector has no shape, so the facts are per bit.
 
 use super::known::{Known, Range};
-use crate::ir::{Lane, Shape, Sign, Ty, low_bits};
+use crate::ir::{Lane, Node, NodeKind, Op, Shape, Sign, Ty, low_bits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Facts {
@@ -41,6 +41,14 @@ impl Facts {
 
     pub fn constant(ty: Ty, bits: u128) -> Facts {
         Facts::from_bits(!bits & ty.all_bits(), bits, 0)
+    }
+
+    /// What is known of `node` without a look at its operands.
+    pub fn at_first_sight(node: &Node) -> Facts {
+        match node.kind {
+            NodeKind::Op(Op::Const(ty, bytes)) => Facts::constant(ty, u128::from_le_bytes(bytes)),
+            _ => Facts::NOTHING,
+        }
     }
 
     /// Each lane is 0 or -1.

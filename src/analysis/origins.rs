@@ -40,6 +40,16 @@ impl Origins {
         }
     }
 
+    /// Starts over. `values` has all that were updated.
+    pub fn forget(&mut self, values: &[Value]) {
+        self.maps.clear();
+        for value in values {
+            if let Some(entry) = self.entries.get_mut(value.index()) {
+                *entry = Entry::Unknown;
+            }
+        }
+    }
+
     pub fn moves_bytes(&self, value: Value) -> bool {
         matches!(self.entries.get(value.index()), Some(Entry::Moves(_)))
     }

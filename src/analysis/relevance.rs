@@ -4,11 +4,13 @@ use crate::ir::{Graph, NodeKind, Value};
 
 /// The live, relevant nodes, with operands before their readers.
 pub fn relevant_nodes(graph: &Graph) -> Vec<Value> {
-    let mut live: Vec<_> = graph.live_values().collect();
-    // Phis are made on first use, and so are out of order.
-    live.sort_by_key(|&value| graph[value].site);
+    relevant_among(graph, &graph.in_code_order())
+}
+
+/// `live` has all live nodes, in order.
+pub fn relevant_among(graph: &Graph, live: &[Value]) -> Vec<Value> {
     let mut is_relevant = vec![false; graph.next_value().index()];
-    for &value in &live {
+    for &value in live {
         let node = &graph[value];
         is_relevant[value.index()] = match node.kind {
             NodeKind::Effect(_) | NodeKind::Opaque => node.is_vector(),
@@ -31,6 +33,5 @@ pub fn relevant_nodes(graph: &Graph) -> Vec<Value> {
             }
         }
     }
-    live.retain(|value| is_relevant[value.index()] || enters_lane[value.index()]);
-    live
+    live.iter().copied().filter(|value| is_relevant[value.index()] || enters_lane[value.index()]).collect()
 }

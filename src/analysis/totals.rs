@@ -3,29 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::demand::Demand;
-use crate::ir::{Graph, Int, Lane, Op, Shape, Value, low_bits};
-
-/// `add(shuffle(input), input)`, which folds the second `bytes` bytes onto the first.
-pub struct LadderStep {
-    pub lane: Lane,
-    pub input: Value,
-    pub shuffle: Value,
-    pub bytes: usize,
-}
-
-/// The step that `add` is, if its readers want no more of it than the folded bytes.
-pub fn ladder_step(graph: &Graph, demand: &Demand, add: Value) -> Option<LadderStep> {
-    let Op::Int(Int::Add, Shape::Vector(lane)) = graph[add].op()? else { return None };
-    let highest = demand.of(add).checked_ilog2()? as usize / 8;
-    let bytes = (highest + 1).next_power_of_two().max(lane.bytes());
-    [0, 1].into_iter().filter(|_| bytes < 16).find_map(|side| {
-        let [shuffle, input] = [side, 1 - side].map(|operand| graph.resolve(graph[add].args[operand]));
-        let Op::Shuffle(mask) = graph[shuffle].op()? else { return None };
-        let folds = (0..bytes).all(|byte| usize::from(mask[byte]) == bytes + byte)
-            && graph.resolve(graph[shuffle].args[0]) == input;
-        folds.then_some(LadderStep { lane, input, shuffle, bytes })
-    })
-}
+use super::ladder::SumStep;
+use crate::ir::{Graph, Int, Lane, Op, Value, low_bits};
 
 #[derive(Default)]
 pub struct Totals {
@@ -86,17 +65,18 @@ fn addends(graph: &Graph, value: Value, lane: Lane) -> &[Value] {
 
 /// If `last` ends a ladder whose steps nobody else reads: its input, and its own uses of that.
 fn whole_ladder(graph: &Graph, demand: &Demand, last: Value) -> Option<(Value, Lane, u32)> {
-    let mut step = ladder_step(graph, demand, last).filter(|step| step.bytes == step.lane.bytes())?;
+    let mut sum = SumStep::of(graph, demand, last).filter(|sum| sum.bytes == sum.lane.bytes())?;
     loop {
+        let SumStep { step, lane, bytes } = sum;
         let uses = 1 + graph[step.shuffle].args.iter().filter(|&&arg| arg == step.input).count() as u32;
-        if graph[step.shuffle].readers() != 1 || demand.of(step.shuffle) & !low_bits(8 * step.bytes as u32) != 0 {
+        if graph[step.shuffle].readers() != 1 || demand.of(step.shuffle) & !low_bits(8 * bytes as u32) != 0 {
             return None;
         }
-        if step.bytes == 8 {
-            return Some((step.input, step.lane, uses));
+        if bytes == 8 {
+            return Some((step.input, lane, uses));
         }
-        let follows = |earlier: &LadderStep| earlier.lane == step.lane && earlier.bytes == 2 * step.bytes;
-        step = ladder_step(graph, demand, step.input)
+        let follows = |earlier: &SumStep| earlier.lane == lane && earlier.bytes == 2 * bytes;
+        sum = SumStep::of(graph, demand, step.input)
             .filter(|earlier| follows(earlier) && graph[step.input].readers() == uses)?;
     }
 }

@@ -1,6 +1,7 @@
 //! What code costs on each engine and CPU, and how those costs are weighed together.
 
 mod amount;
+mod caution;
 mod frequency;
 mod immediates;
 pub mod masks;
@@ -11,6 +12,7 @@ mod target;
 mod weights;
 
 pub use amount::Cost;
+pub use caution::Caution;
 pub use frequency::{Frequency, placed_cost};
 pub use target::{Counts, Cpu, Engine, Target, Targets};
-pub use weights::{Protected, Score, Weights};
+pub use weights::{Score, Weights};

@@ -52,23 +52,24 @@ fn own_cost(graph: &Graph, value: Value) -> Cost {
             Cost::new(store_counts(store.kind), 6)
                 + crossing(matches!(store.kind, StoreKind::Lane(lane, index) if index > 0 || lane.bytes() < 4))
         }
-        NodeKind::Effect(effect) => Cost::new([effect_count(effect); 8], 2),
+        NodeKind::Effect(effect) => effect_cost(effect),
         NodeKind::Diamond => Cost::new([3; 8], 8),
         NodeKind::Phi | NodeKind::LoopPhi | NodeKind::Opaque => Cost::default(),
     }
 }
 
-/// Estimates of the least that it takes: a call to an empty function, a copy of a few bytes.
-fn effect_count(effect: Effect) -> u8 {
-    match effect {
+/// Estimates of the least that it takes, such as for a copy of a few bytes.
+fn effect_cost(effect: Effect) -> Cost {
+    let instructions = match effect {
         Effect::ReferenceLocal => 0,
         Effect::Relaxed | Effect::Exit | Effect::Branch(_) => 1,
         Effect::GlobalGet(_) | Effect::GlobalSet(_) => 2,
         Effect::Atomic | Effect::Other => 4,
-        Effect::Call => 12,
+        Effect::Call => return Cost::CALL,
         // Engines call their runtime for these.
         Effect::BulkMemory(_) | Effect::MemoryGrow(_) => 40,
-    }
+    };
+    Cost::INSTRUCTION.repeated(instructions)
 }
 
 pub fn shuffle_cost(mask: Mask, operands: Operands) -> Cost {
@@ -271,7 +272,9 @@ pub fn swizzle(indices: Option<u128>) -> Counts {
     let needs_clamp = indices.iter().any(|index| (16..128).contains(index));
     // SpiderMonkey turns it into a shuffle against zero.
     let [_, x64, _, _, _, arm64, _, _] = shuffles::counts(indices.map(|index| index.min(16)), Operands::SecondZero);
-    [if needs_clamp { 3 } else { 1 }, x64, 1, 2, 1, arm64, 1, 1]
+    // What it takes to build the indices is the cost of their constant.
+    let lookup = if indices.iter().all(|&index| index < 16) { 1 } else { 3 };
+    [if needs_clamp { 3 } else { 1 }, x64, 1, 2, 1, arm64.min(lookup), 1, 1]
 }
 
 pub fn variable_shift(kind: Shift, lane: Lane) -> Counts {

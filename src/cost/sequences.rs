@@ -2,6 +2,7 @@
 
 use super::amount::Cost;
 use super::target::{Cpu, Engine, Target};
+use crate::analysis::ladder::Step;
 use crate::ir::{Graph, Int, NodeKind, Op, Value};
 
 /// What `value` costs more, or less, for what comes before it.
@@ -13,7 +14,7 @@ pub fn adjustment(graph: &Graph, value: Value) -> Cost {
 /// waits for each such step.
 fn lengthens_recurrence(graph: &Graph, value: Value) -> bool {
     let family = |value: Value| graph[value].op().filter(Op::is_simd).and_then(|op| op.associative_family());
-    let args = |value: Value| graph[value].args.iter().map(|&arg| graph.resolve(arg));
+    let args = |value: Value| graph.operands(value);
     family(value).is_some_and(|own| {
         args(value).any(|arg| family(arg) == Some(own) && args(arg).any(|first| graph[first].kind == NodeKind::LoopPhi))
     })
@@ -24,13 +25,9 @@ fn lengthens_recurrence(graph: &Graph, value: Value) -> bool {
 fn saving(graph: &Graph, value: Value) -> Cost {
     let Some(Op::Extract(lane, _, 0)) = graph[value].op() else { return Cost::default() };
     let input_of = |sum: Value, step: u32| {
-        let (bytes, args) = (lane.bytes() << step, &graph[sum].args);
-        (0..2).filter(|_| graph[sum].op() == Some(Op::int(Int::Add, lane))).find_map(|side| {
-            let (shuffle, input) = (&graph[graph.resolve(args[side])], graph.resolve(args[1 - side]));
-            let Op::Shuffle(mask) = shuffle.op()? else { return None };
-            let folds = (0..bytes).all(|byte| usize::from(mask[byte]) == bytes + byte);
-            (folds && graph.resolve(shuffle.args[0]) == input).then_some(input)
-        })
+        Step::of(graph, sum)
+            .filter(|found| found.op == Op::int(Int::Add, lane) && found.folds(lane.bytes() << step))
+            .map(|found| found.input)
     };
     let steps = lane.count().ilog2();
     let mut saved = [0; Target::COUNT];

@@ -43,6 +43,14 @@ impl Cpu {
     }
 }
 
+/// The best that a target's costs have been held against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Evidence {
+    Timings,
+    MachineCode,
+    Source,
+}
+
 /// One engine on one CPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
@@ -60,7 +68,15 @@ impl Target {
 
     /// Whether its costs are checked against the engine itself.
     pub fn is_measured(self) -> bool {
-        self.cpu == Cpu::X64 || matches!(self.engine, Engine::V8 | Engine::Wasmtime)
+        self.evidence() != Evidence::Source
+    }
+
+    pub(super) fn evidence(self) -> Evidence {
+        match (self.cpu, self.engine) {
+            (Cpu::X64, _) => Evidence::Timings,
+            (Cpu::Arm64, Engine::SpiderMonkey) => Evidence::Source,
+            (Cpu::Arm64, _) => Evidence::MachineCode,
+        }
     }
 
     pub const fn index(self) -> usize {

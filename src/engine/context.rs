@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Settings;
 use super::ledger::Ledger;
 use super::neutral::equal_operand;
 use super::placement::Placement;
 use super::search::Prices;
+use super::{Freedom, Settings};
 use crate::analysis::affine::Sums;
 use crate::analysis::bytes::Tracer;
 use crate::analysis::demand::Demand;
@@ -15,10 +15,12 @@ use crate::analysis::origins::Origins;
 use crate::analysis::totals::Totals;
 use crate::analysis::transfer::result_facts;
 use crate::analysis::{Byte, ByteMap, Facts, Known, Range};
-use crate::cost::{Frequency, Protected, Score};
+use crate::cost::{Caution, Cost, Frequency, Score};
 use crate::ir::concrete::{evaluate, float_value};
+use crate::ir::graph::Checkpoint;
 use crate::ir::layout::{Block, Layout, Role};
 use crate::ir::{Conversion, Graph, Int, Lane, MemoryState, Node, NodeKind, Op, Shift, Sign, Site, Ty, Value};
+use crate::report::Pass;
 
 /// An operation with its operands. Those that it lacks repeat the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,13 +67,46 @@ pub struct Cx<'a> {
     pub totals: Totals,
     pub sums: Sums,
     pub placement: Placement,
-    pub ledger: Ledger,
+    pub ledger: Ledger<'a>,
+    /// For the root's region.
+    pub caution: Caution,
     /// The vector operations before the root, by block.
     pub computed: FxHashMap<Key, Value>,
     /// The loads and stores before the root.
     pub accesses: Vec<Value>,
     /// Nodes from here on are on trial.
     pub first_trial: Value,
+}
+
+impl<'a> Cx<'a> {
+    /// Knows the facts of constants, and none of other nodes.
+    pub fn new(graph: &'a mut Graph, layout: &'a Layout, settings: &'a Settings<'a>) -> Cx<'a> {
+        let hoists = settings.freedom == Freedom::Full && !settings.skipped.contains(&Pass::Constants);
+        Cx {
+            first_trial: graph.next_value(),
+            facts: graph.values().map(|value| Facts::at_first_sight(&graph[value])).collect(),
+            ledger: Ledger::new(graph, layout, settings.guarded.is_none()),
+            graph,
+            layout,
+            settings,
+            root: Value(0),
+            demanded: !0,
+            root_bytes: None,
+            origins: Origins::default(),
+            demand: Demand::default(),
+            totals: Totals::default(),
+            sums: Sums::default(),
+            placement: if hoists { Placement::new(layout) } else { Placement::default() },
+            caution: Caution::default(),
+            computed: FxHashMap::default(),
+            accesses: Vec::new(),
+        }
+    }
+
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.graph.roll_back(checkpoint);
+        self.facts.truncate(checkpoint.first_new().index());
+    }
 }
 
 /// Reading.
@@ -169,17 +204,12 @@ impl Cx<'_> {
         self.graph[self.root].site
     }
 
-    fn protected(&self) -> Protected {
-        let innermost = self.layout.scope_at(self.site()).innermost_loop;
-        innermost.and_then(|id| self.settings.protected?.get(&id).copied()).unwrap_or_default()
-    }
-
     pub fn prices(&self) -> Prices {
         let in_loop = self.layout.loop_at(self.site()).is_some();
         let frequency = if in_loop { Frequency::LOOPED } else { Frequency::ONCE };
-        let is_hoisted = self.placement.before_loops(self.layout, self.site(), Site(0)).is_some();
+        let is_hoisted = self.placement.for_constants(self.layout, self.site()).is_some();
         Prices {
-            weights: self.settings.weights.favouring(self.protected()),
+            weights: self.caution.weights(self.settings.weights),
             frequency,
             constant_frequency: if is_hoisted { Frequency::ONCE } else { frequency },
         }
@@ -198,8 +228,9 @@ impl Cx<'_> {
         }
         let site = self.site_for(expr);
         let on_trial = || {
-            let mut trials = self.graph.values_from(self.first_trial);
-            trials.find(|&value| self.graph[value].kind == NodeKind::Op(op) && self.graph[value].args[..] == *args)
+            // A node comes after its operands.
+            let mut trials = self.graph.values_from(args.iter().fold(self.first_trial, |first, &arg| first.max(arg)));
+            trials.find(|&value| self.graph[value].args.iter().eq(args) && self.graph[value].kind == NodeKind::Op(op))
         };
         let found = op.is_simd().then(|| self.computed.get(&self.key(expr, site)).copied()).flatten();
         found.or_else(on_trial).unwrap_or_else(|| self.add_node(NodeKind::Op(op), args, site))
@@ -292,11 +323,17 @@ impl Cx<'_> {
 
     /// The change in score if `candidate` replaced the root, unless that is impossible or a loss.
     pub fn weigh(&mut self, candidate: Value) -> Option<Score> {
-        let delta = self.ledger.trial(self.graph, self.layout, self.settings, &mut self.sums, self.root, candidate)?;
-        let weights = &self.settings.weights;
-        weights
-            .accepts(&delta, Frequency::at(self.layout, self.site()), self.protected())
-            .then(|| weights.score(&delta))
+        let delta = self.ledger.trial(self.graph, &mut self.sums, self.root, candidate)?;
+        let weights = self.settings.weights;
+        self.caution.accepts(&weights, &delta).then(|| self.caution.weights(weights).score(&delta))
+    }
+
+    /// As many of the cheapest instructions as any replacement of `values` can pay for, if that is known.
+    pub fn most_instructions_saved(&mut self, values: &[Value]) -> Option<i64> {
+        let saved = self.ledger.most_saved(self.graph, &mut self.sums, values)?;
+        let (weights, instruction) =
+            (&self.settings.weights, Frequency::at(self.layout, self.site()).of(Cost::INSTRUCTION));
+        Some(weights.time(&saved) / weights.time(&instruction))
     }
 
     /// The best of several replacements for the root.

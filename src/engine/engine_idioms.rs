@@ -1,7 +1,7 @@
 //! Spellings that an engine matches as a whole, and that the rules must therefore not take apart.
 
-use super::context::{Cx, Expr};
-use crate::analysis::totals::ladder_step;
+use super::context::Cx;
+use crate::analysis::ladder::{Step, SumStep};
 use crate::ir::code::Kind;
 use crate::ir::{Float, Instr, Int, Lane, Op, Sign};
 
@@ -10,15 +10,13 @@ const SUM: Op = Op::int(Int::AddSat(Sign::Signed), Lane::I16);
 
 /// A step of a sum must stay one shuffle of its input, for V8 to see the ladder on arm64.
 pub fn is_step_of_sum(cx: &Cx) -> bool {
-    let Some(Expr { op: Op::Shuffle(mask), a, .. }) = cx.expr(cx.root) else { return false };
-    let Some(reader) = cx.sole_reader(cx.root) else { return false };
-    let takes_later_byte =
-        |byte: usize| Lane::I8.get(cx.demanded, byte) == 0 || (byte + 1..16).contains(&mask[byte].into());
-    let folds_floats = matches!(cx.graph[reader].op(), Some(Op::Float(Float::Add, _)))
-        && cx.demanded.count_ones() <= 64
-        && cx.graph[reader].args.iter().any(|&arg| cx.graph.resolve(arg) == a)
-        && (0..16).all(takes_later_byte);
-    folds_floats || ladder_step(cx.graph, &cx.demand, reader).is_some_and(|step| step.shuffle == cx.root)
+    let reader = matches!(cx.graph[cx.root].op(), Some(Op::Shuffle(_))).then(|| cx.sole_reader(cx.root)).flatten();
+    let Some((reader, step)) = reader.and_then(|reader| Some((reader, Step::of(cx.graph, reader)?))) else {
+        return false;
+    };
+    let folds_floats =
+        matches!(step.op, Op::Float(Float::Add, _)) && cx.demanded.count_ones() <= 64 && step.moves_down(cx.demanded);
+    step.shuffle == cx.root && (folds_floats || SumStep::of(cx.graph, &cx.demand, reader).is_some())
 }
 
 /// SpiderMonkey makes one `pmaddubsw` of add_sat(even(a) * even(b), odd(a) * odd(b)), as emscripten

@@ -1,6 +1,7 @@
 //! Runs rules over one function's graph, and holds the machinery that they build on.
 
 pub mod accesses;
+mod clusters;
 pub mod context;
 pub mod engine_idioms;
 pub mod gather;
@@ -8,6 +9,7 @@ mod ledger;
 mod networks;
 pub mod neutral;
 pub mod observer;
+pub mod opcode;
 mod placement;
 pub mod reload;
 pub mod rule;
@@ -15,8 +17,11 @@ pub mod search;
 mod settings;
 mod sweep;
 mod tally;
+pub mod terms;
 pub mod vectorize;
+mod versions;
 
+pub use clusters::Fingerprint;
 pub use settings::{Freedom, Guarded, Settings};
-pub use sweep::rewrite;
 pub use tally::Tally;
+pub use versions::rewrite;

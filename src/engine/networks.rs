@@ -3,6 +3,7 @@
 use super::context::{Cx, Expr};
 use super::engine_idioms::is_step_of_sum;
 use crate::analysis::bytes::demanded_bytes;
+use crate::analysis::ladder::Step;
 use crate::analysis::{ByteMap, moves};
 use crate::ir::{Lane, NodeKind, Op, Value};
 
@@ -22,9 +23,7 @@ pub fn sweeps_to_wait(cx: &Cx) -> u8 {
     let is_part = |value| moves_bytes(cx, value) || is_byte_mask(value);
     let is_shift = |value| matches!(cx.graph[value].op(), Some(Op::Shift(_, shape)) if shape.is_vector());
     let is_ladder_step = || {
-        let input = cx.expr(cx.root).filter(|expr| matches!(expr.op, Op::Shuffle(_))).map(|shuffle| shuffle.a);
-        cx.graph[reader].op().is_some_and(|op| op.associative_family().is_some())
-            && cx.graph[reader].args.iter().any(|&arg| Some(cx.graph.resolve(arg)) == input)
+        Step::of(cx.graph, reader).is_some_and(|step| step.shuffle == cx.root && step.op.associative_family().is_some())
     };
     let may_join = is_part(cx.root) || is_shift(cx.root);
     if may_join && is_part(reader) { 2 } else { u8::from(may_join && is_shift(reader) || is_ladder_step()) }

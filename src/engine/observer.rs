@@ -17,6 +17,8 @@ pub struct Rewrite<'a> {
     pub new: Value,
     /// Earlier stores, the latest first, that go with `old`: `new` writes what they all did.
     pub absorbed: &'a [Value],
+    /// The nodes that die with `old`, and itself.
+    pub removed: &'a [Value],
     /// The bits in which the two must agree. Two stores must write the same bytes.
     pub demanded: u128,
     /// If set, only the sum of these lanes must agree.

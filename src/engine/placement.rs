@@ -19,6 +19,11 @@ impl Placement {
         Placement { has_room: layout.constructs.iter().map(|construct| !construct.has_call).collect() }
     }
 
+    /// Where the constants that are read at `site` belong, if not there.
+    pub fn for_constants(&self, layout: &Layout, site: Site) -> Option<Site> {
+        self.before_loops(layout, site, Site(0))
+    }
+
     /// The start of the outermost loop around `site` before which a value that is `ready` belongs.
     pub fn before_loops(&self, layout: &Layout, site: Site, ready: Site) -> Option<Site> {
         let around = std::iter::successors(layout.scope_at(site).innermost_loop, |&id| layout.construct(id).outer_loop);

@@ -1,11 +1,11 @@
 //! What a run of the engine may do, and what it may assume.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashSet;
 
+use super::clusters::Fingerprint;
 use super::observer::Observer;
 use super::rule::Rule;
-use crate::cost::{Protected, Weights};
-use crate::ir::layout::ConstructId;
+use crate::cost::Weights;
 use crate::ir::{Lane, Value};
 use crate::report::{FunctionIndex, Pass};
 
@@ -25,9 +25,8 @@ pub struct Settings<'a> {
     pub skipped: &'a [Pass],
     pub observer: Option<&'a dyn Observer>,
     pub guarded: Option<&'a Guarded>,
-    /// Idioms are looked for before anything is lowered. Code that has been through that need not be.
-    pub is_first_round: bool,
-    pub protected: Option<&'a BTreeMap<ConstructId, Protected>>,
+    /// Clusters in which an earlier run with these settings found nothing.
+    pub settled: Option<&'a FxHashSet<Fingerprint>>,
 }
 
 /// What is known in the copy of a loop that runs behind a guard. There, no load can trap.

@@ -1,4 +1,4 @@
-//! Applies the rules to a function until none gains. This is the one place that keeps facts true.
+//! Applies the rules to a cluster until none gains. This is the one place that keeps facts true.
 //!
 //! A sweep computes demanded bits once, then visits operands before their readers, deriving each
 //! node's facts just before its rules run. Two things follow:
@@ -9,28 +9,48 @@
 //! - Demand is never too small. A replacement may read bits that were free, but only of nodes that
 //!   have had their turn and will not change again before demand is computed anew.
 
+use rustc_hash::FxHashMap;
+
 use super::context::Cx;
 use super::engine_idioms::is_in_byte_dot_product;
-use super::observer::Rewrite;
-use super::placement::Placement;
-use super::rule::{Apply, Rule, Stage};
-use super::{Freedom, Settings, Tally, networks};
+use super::observer::{Observer, Rewrite};
+use super::rule::{Apply, Rule, RuleIndex, Stage};
+use super::{Freedom, networks};
 use crate::analysis::Facts;
 use crate::analysis::bytes::Tracer;
 use crate::analysis::phi_facts::loop_facts;
-use crate::analysis::relevance::relevant_nodes;
 use crate::analysis::totals::Totals;
-use crate::cost::Score;
-use crate::ir::layout::Layout;
-use crate::ir::verify::verify;
-use crate::ir::{Graph, NodeKind, Value};
-use crate::report::{Pass, Skip};
+use crate::cost::{Caution, Cost, Score};
+use crate::ir::region::Region;
+use crate::ir::{NodeKind, Site, Value};
 
+/// The progress made by then is kept.
 const MOST_SWEEPS: u8 = 24;
+/// The first sweep looks for idioms. The late rules join in with this one.
+const FIRST_LATE_SWEEP: u8 = 1;
+
+#[derive(Default)]
+pub struct Cautions {
+    pub by_region: FxHashMap<Region, Caution>,
+    pub elsewhere: Caution,
+}
+
+impl Cautions {
+    pub fn of(&self, region: Region) -> Caution {
+        self.by_region.get(&region).copied().unwrap_or(self.elsewhere)
+    }
+}
+
+/// What was done to a cluster.
+#[derive(Default)]
+pub struct Version {
+    pub rewrites: Vec<&'static str>,
+    pub deltas: FxHashMap<Region, Cost>,
+}
 
 /// What a sweep remembers of a node, to pass it over while nothing about it changes.
 #[derive(Clone, Copy, Default)]
-struct Memory {
+struct Record {
     demanded: u128,
     is_total: bool,
     /// The last sweep that must look at it, and the last in which it lost a reader.
@@ -40,109 +60,119 @@ struct Memory {
     is_news: bool,
 }
 
-struct Sweeper<'a> {
-    cx: Cx<'a>,
-    rules: Vec<&'static Rule>,
+pub struct Sweeper<'a> {
+    pub cx: Cx<'a>,
+    rules: RuleIndex,
+    records: Vec<Record>,
+}
+
+impl<'a> Sweeper<'a> {
+    pub fn new(cx: Cx<'a>) -> Sweeper<'a> {
+        let rules = RuleIndex::new(cx.settings.rules, |rule| cx.settings.runs(rule));
+        Sweeper { cx, rules, records: Vec::new() }
+    }
+
+    pub fn has_rules_for(&self, nodes: &[Value]) -> bool {
+        nodes.iter().any(|&value| self.rules.of(&self.cx.graph[value], &[Stage::Early, Stage::Late]).next().is_some())
+    }
+
+    /// Rewrites `nodes`, and then forgets all that it learned of them.
+    pub fn run(&mut self, nodes: &[Value], cautions: &Cautions, observer: Option<&dyn Observer>) -> Version {
+        let first_new = self.cx.graph.next_value();
+        self.records.resize(first_new.index(), Record::default());
+        let mut run = Run {
+            cx: &mut self.cx,
+            rules: &self.rules,
+            records: &mut self.records,
+            cautions,
+            observer,
+            order: nodes.to_vec(),
+            sweep: 0,
+            has_changed: true,
+            last_due: FIRST_LATE_SWEEP,
+            relieved_phis: Vec::new(),
+            version: Version::default(),
+            noted: Vec::new(),
+        };
+        while run.sweep <= run.last_due && run.sweep < MOST_SWEEPS {
+            run.sweep();
+            run.sweep += 1;
+        }
+        let Run { version, noted, cx, records, .. } = run;
+        let seen: Vec<_> = nodes.iter().copied().chain(cx.graph.values_from(first_new)).collect();
+        seen.iter().chain(&noted).for_each(|value| records[value.index()] = Record::default());
+        cx.origins.forget(&seen);
+        for value in seen {
+            cx.demand.forget(value);
+            cx.facts[value.index()] = Facts::at_first_sight(&cx.graph[value]);
+        }
+        version
+    }
+}
+
+/// The sweeps over one cluster.
+struct Run<'r, 'a> {
+    cx: &'r mut Cx<'a>,
+    rules: &'r RuleIndex,
+    records: &'r mut Vec<Record>,
+    cautions: &'r Cautions,
+    observer: Option<&'r dyn Observer>,
     order: Vec<Value>,
-    memory: Vec<Memory>,
     sweep: u8,
-    first_late_sweep: u8,
-    is_unsettled: bool,
-    may_have_dead_cycle: bool,
-    tally: Tally,
+    /// Since demand was computed.
+    has_changed: bool,
+    /// The last sweep that has something to look at.
+    last_due: u8,
+    /// Loop phis that lost a reader, and may be left with only their own cycle.
+    relieved_phis: Vec<Value>,
+    version: Version,
+    /// The nodes whose records were written from outside their own visit, some in other clusters.
+    noted: Vec<Value>,
 }
 
-/// `graph` must have true use counts, and sites that are places of `layout`.
-pub fn rewrite(graph: &mut Graph, layout: &Layout, settings: &Settings) -> Result<Tally, Skip> {
-    if settings.guarded.is_some() {
-        for value in graph.values() {
-            if matches!(graph[value].kind, NodeKind::Load(_)) {
-                graph[value].pin = None;
-            }
-        }
-        graph.count_uses();
-    }
-    check(graph);
-    let mut order = relevant_nodes(graph);
-    let mut facts = vec![Facts::NOTHING; graph.next_value().index()];
-    for &arg in order.iter().flat_map(|&value| &graph[value].args) {
-        if let (Some(ty), Some(bits)) = (graph[arg].ty, graph.constant(arg)) {
-            facts[arg.index()] = Facts::constant(ty, bits);
-        }
-    }
-    order.retain(|&value| !graph.is_literal(value));
-    let rules = settings.rules.iter().filter(|rule| settings.runs(rule)).collect();
-    let hoists = settings.freedom == Freedom::Full && !settings.skipped.contains(&Pass::Constants);
-    let cx = Cx {
-        first_trial: graph.next_value(),
-        graph,
-        layout,
-        settings,
-        root: Value(0),
-        demanded: 0,
-        root_bytes: None,
-        facts,
-        origins: Default::default(),
-        demand: Default::default(),
-        totals: Default::default(),
-        sums: Default::default(),
-        placement: if hoists { Placement::new(layout) } else { Placement::default() },
-        ledger: Default::default(),
-        computed: Default::default(),
-        accesses: Vec::new(),
-    };
-    let mut sweeper = Sweeper {
-        memory: vec![Memory::default(); cx.facts.len()],
-        cx,
-        rules,
-        order,
-        sweep: 0,
-        first_late_sweep: u8::from(settings.is_first_round && settings.freedom == Freedom::Full),
-        is_unsettled: true,
-        may_have_dead_cycle: false,
-        tally: Tally::default(),
-    };
-    while std::mem::take(&mut sweeper.is_unsettled) || sweeper.sweep <= sweeper.first_late_sweep {
-        if sweeper.sweep == MOST_SWEEPS {
-            return Err(Skip::TooComplex);
-        }
-        sweeper.sweep();
-        sweeper.sweep += 1;
-    }
-    check(sweeper.cx.graph);
-    Ok(sweeper.tally)
-}
-
-fn check(graph: &Graph) {
-    if cfg!(debug_assertions) {
-        verify(graph).expect("the graph is sound");
-    }
-}
-
-impl Sweeper<'_> {
+impl Run<'_, '_> {
     fn sweep(&mut self) {
-        let cx = &mut self.cx;
-        if std::mem::take(&mut self.may_have_dead_cycle) {
-            let before: Vec<_> = self.order.iter().map(|&value| cx.graph[value].uses).collect();
-            cx.graph.count_uses();
-            for (value, _) in self.order.iter().zip(before).filter(|&(&value, uses)| cx.graph[value].uses != uses) {
-                self.memory[value.index()].relieved_until = Some(self.sweep);
-            }
+        self.remove_dead_cycles();
+        let (cx, mut order) = (&mut *self.cx, std::mem::take(&mut self.order));
+        if std::mem::take(&mut self.has_changed) {
+            order.iter().filter(|&&value| cx.graph[value].uses == 0).for_each(|&value| cx.demand.forget(value));
+            order.retain(|&value| cx.graph[value].uses > 0);
+            order.iter().for_each(|&value| cx.graph.settle_args(value));
+            cx.demand.compute(cx.graph, &order);
+            let summing = cx.settings.guarded.map_or(&[][..], |guarded| &guarded.totals);
+            cx.totals = Totals::find(cx.graph, &cx.demand, &order, summing);
+            cx.sums = Default::default();
         }
-        let mut order = std::mem::take(&mut self.order);
-        order.retain(|&value| cx.graph[value].uses > 0);
-        order.iter().for_each(|&value| cx.graph.settle_args(value));
-        cx.demand.compute(cx.graph, &order);
-        cx.totals =
-            Totals::find(cx.graph, &cx.demand, &order, cx.settings.guarded.map_or(&[], |guarded| &guarded.totals));
         cx.computed.clear();
         cx.accesses.clear();
-        cx.sums = Default::default();
         self.order.reserve(order.len());
         for value in order {
             if self.cx.graph[value].uses == 0 || !self.visit(value) {
                 self.pass(value);
             }
+        }
+    }
+
+    fn remove_dead_cycles(&mut self) {
+        let mut phis = std::mem::take(&mut self.relieved_phis);
+        phis.sort_unstable();
+        phis.dedup();
+        for phi in phis {
+            let cx = &mut *self.cx;
+            let saved = cx.ledger.remove_dead_cycle(cx.graph, &mut cx.sums, phi);
+            let in_loop = Site(cx.graph[phi].site.0 + 1);
+            *self.version.deltas.entry(Region::at(cx.layout, in_loop)).or_default() += -saved;
+            self.note_relieved(self.sweep);
+        }
+    }
+
+    /// Makes the nodes that the ledger's last change took a reader from news, up to sweep `until`.
+    fn note_relieved(&mut self, until: u8) {
+        let cx = &mut *self.cx;
+        for value in cx.ledger.relieved(cx.graph) {
+            self.relieved_phis.extend((cx.graph[value].kind == NodeKind::LoopPhi).then_some(value));
+            self.records[value.index()].relieved_until = Some(until);
+            self.noted.push(value);
         }
     }
 
@@ -156,7 +186,7 @@ impl Sweeper<'_> {
 
     /// Returns whether `value` was replaced.
     fn visit(&mut self, value: Value) -> bool {
-        let cx = &mut self.cx;
+        let cx = &mut *self.cx;
         cx.graph.settle_args(value);
         (cx.root, cx.first_trial) = (value, cx.graph.next_value());
         if cx.graph[value].kind == NodeKind::LoopPhi {
@@ -165,18 +195,18 @@ impl Sweeper<'_> {
         }
         cx.demanded = cx.demand.of(value);
         let (last, is_total, node) =
-            (self.memory[value.index()], cx.totals.lane(value).is_some(), &mut cx.graph[value]);
+            (self.records[value.index()], cx.totals.lane(value).is_some(), &mut cx.graph[value]);
         node.had_free_bits |= node.ty.is_some_and(|ty| cx.demanded != ty.all_bits()) || is_total;
-        let reads_news = cx.graph[value].args.iter().any(|arg| self.memory[arg.index()].is_news);
+        let reads_news = cx.graph[value].args.iter().any(|arg| self.records[arg.index()].is_news);
         let is_news = reads_news || last.relieved_until >= Some(self.sweep) && cx.constant(value).is_none();
-        self.memory[value.index()] = Memory { demanded: cx.demanded, is_total, is_news, ..last };
+        self.records[value.index()] = Record { demanded: cx.demanded, is_total, is_news, ..last };
         if reads_news || self.sweep == 0 {
             cx.facts[value.index()] = cx.derived_facts(value);
             cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
         }
         let is_due =
             is_news || last.due_until >= self.sweep || (last.demanded, last.is_total) != (cx.demanded, is_total);
-        let stages: &[Stage] = match (self.sweep.checked_sub(self.first_late_sweep), is_due) {
+        let stages: &[Stage] = match (self.sweep.checked_sub(FIRST_LATE_SWEEP), is_due) {
             (None, _) => &[Stage::Early],
             (Some(_), true) => &[Stage::Early, Stage::Late],
             (Some(0), false) => &[Stage::Late],
@@ -187,7 +217,7 @@ impl Sweeper<'_> {
                 self.commit(Some(rule), replacement);
                 return true;
             }
-            let cx = &mut self.cx;
+            let cx = &mut *self.cx;
             cx.graph.truncate(cx.first_trial);
             cx.facts.truncate(cx.first_trial.index());
         }
@@ -197,7 +227,7 @@ impl Sweeper<'_> {
     }
 
     fn visit_loop_phi(&mut self, phi: Value) {
-        let cx = &mut self.cx;
+        let cx = &mut *self.cx;
         let site = cx.graph[phi].site;
         let settled = |value: Value| match (cx.graph[value].ty, cx.constant(value)) {
             (Some(ty), Some(bits)) => Some(Facts::constant(ty, bits)),
@@ -209,31 +239,30 @@ impl Sweeper<'_> {
             None => loop_facts(cx.graph, phi, cx.demand.of(phi), &settled),
         };
         cx.demand.protect(cx.graph, phi, facts.known() | facts.repeats | facts.repeats >> 1);
-        let memory = &mut self.memory[phi.index()];
-        memory.is_news = std::mem::replace(&mut cx.facts[phi.index()], facts) != facts;
+        let record = &mut self.records[phi.index()];
+        record.is_news = std::mem::replace(&mut cx.facts[phi.index()], facts) != facts;
     }
 
     fn best_rewrite(&mut self, stages: &[Stage]) -> Option<(&'static Rule, Value)> {
-        let cx = &mut self.cx;
+        let cx = &mut *self.cx;
         let node = &cx.graph[cx.root];
-        let expr = cx.expr(cx.root);
-        if expr.is_some() && (node.may_trap() || is_in_byte_dot_product(cx))
-            || !matches!(node.kind, NodeKind::Op(_) | NodeKind::Load(_) | NodeKind::Store(_))
-        {
+        let (expr, mut rules) = (cx.expr(cx.root), self.rules.of(node, stages).peekable());
+        if rules.peek().is_none() || expr.is_some() && (node.may_trap() || is_in_byte_dot_product(cx)) {
             return None;
         }
         // A pattern is first offered whole. Its parts get their turn in a later sweep.
-        if self.first_late_sweep > 0 && self.sweep <= self.first_late_sweep && networks::sweeps_to_wait(cx) > self.sweep
-        {
-            self.memory[cx.root.index()].due_until = self.sweep + 1;
-            self.is_unsettled = true;
+        let may_wait = self.sweep <= FIRST_LATE_SWEEP && cx.settings.freedom == Freedom::Full;
+        if may_wait && networks::sweeps_to_wait(cx) > self.sweep {
+            self.records[cx.root.index()].due_until = self.sweep + 1;
+            self.last_due = self.last_due.max(self.sweep + 1);
             return None;
         }
+        cx.caution = self.cautions.of(Region::at(cx.layout, cx.site()));
         cx.root_bytes = stages.contains(&Stage::Early).then(|| networks::root_bytes(cx)).flatten();
         cx.ledger.absorbed.clear();
         let orders = [expr, expr.and_then(|expr| expr.commuted())];
         let mut best: Option<(Score, _, _)> = None;
-        for &rule in self.rules.iter().filter(|rule| stages.contains(&rule.stage)) {
+        for rule in rules {
             let candidate = match rule.apply {
                 Apply::Expr(apply) => orders.into_iter().flatten().find_map(|expr| apply(cx, expr)),
                 Apply::Node(apply) => apply(cx),
@@ -249,9 +278,10 @@ impl Sweeper<'_> {
     }
 
     fn commit(&mut self, rule: Option<&'static Rule>, new: Value) {
-        let cx = &mut self.cx;
+        let cx = &mut *self.cx;
         let old = cx.root;
-        if let (Some(rule), Some(observer)) = (rule, cx.settings.observer) {
+        if let (Some(rule), Some(observer)) = (rule, self.observer) {
+            cx.ledger.trial(cx.graph, &mut cx.sums, old, new);
             observer.rewrite(&Rewrite {
                 function: cx.settings.function,
                 rule: rule.name,
@@ -261,30 +291,31 @@ impl Sweeper<'_> {
                 old,
                 new,
                 absorbed: cx.ledger.absorbed_by(new),
+                removed: cx.ledger.died(),
                 demanded: cx.demanded,
                 total_of: cx.totals.lane(old),
                 is_guarded: cx.settings.guarded.is_some(),
             });
         }
-        let delta = cx.ledger.replace(cx.graph, cx.layout, cx.settings, &mut cx.sums, old, new);
+        let delta = cx.ledger.replace(cx.graph, &mut cx.sums, old, new);
         let delta = delta.expect("the replacement was weighed, or is an earlier twin");
-        cx.graph[old].replacement = Some(new);
-        self.memory.resize(cx.facts.len(), Memory::default());
-        for value in cx.ledger.relieved() {
-            self.may_have_dead_cycle |= cx.graph[value].kind == NodeKind::LoopPhi;
-            self.memory[value.index()].relieved_until = Some(self.sweep + 1);
+        if let Some(rule) = rule {
+            self.version.rewrites.push(rule.name);
+            *self.version.deltas.entry(Region::at(cx.layout, cx.site())).or_default() += delta;
         }
-        self.memory[new.index()].is_news = true;
-        for value in cx.graph.values_from(cx.first_trial) {
-            let cx = &mut self.cx;
-            self.memory[value.index()].due_until = self.sweep + 1;
+        self.records.resize(cx.facts.len(), Record::default());
+        self.note_relieved(self.sweep + 1);
+        self.records[new.index()].is_news = true;
+        self.noted.push(new);
+        for value in self.cx.graph.values_from(self.cx.first_trial) {
+            let cx = &mut *self.cx;
+            self.records[value.index()].due_until = self.sweep + 1;
             if cx.graph[value].uses > 0 && !cx.graph.is_literal(value) {
                 cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
                 cx.register(value);
                 self.pass(value);
             }
         }
-        self.is_unsettled = true;
-        self.tally.record(rule, delta, self.cx.layout.scope_at(self.cx.site()).innermost_loop);
+        (self.has_changed, self.last_due) = (true, self.last_due.max(self.sweep + 1));
     }
 }

@@ -16,22 +16,22 @@ const HOISTED: &str = "now computed earlier";
 pub fn lines(rewrite: &Rewrite) -> Vec<String> {
     let &Rewrite { graph, old, new, demanded, .. } = rewrite;
     let added = operands_first(graph, new, |value| graph[value].uses == 0);
-    let dying = dying(rewrite, &added);
+    let dying: FxHashSet<_> = rewrite.removed.iter().copied().take(MOST_DYING).collect();
     let removed = operands_first(graph, old, |value| dying.contains(&value));
     let mut listing = Listing { graph, names: FxHashMap::default(), inputs: 0, temporaries: 0 };
-    let is_same = graph[old].kind == graph[new].kind && operands(graph, old).eq(operands(graph, new));
+    let is_same = graph[old].kind == graph[new].kind && graph.operands(old).eq(graph.operands(new));
     if is_same && graph[new].site < graph[old].site {
         return vec![noted(format!("  {}", listing.line(old, true, !0)), Some(HOISTED.to_owned()))];
     }
     let mut lines = Vec::new();
 
     let read = bits_read(graph, &removed, demanded);
-    for &value in removed.iter().filter(|&&value| value == old || !is_literal(graph, value)) {
+    for &value in removed.iter().filter(|&&value| value == old || !graph.is_literal(value)) {
         let line = listing.line(value, value == old, read[&value]);
         let is_partly_read = graph[value].is_vector() && read[&value].to_le_bytes().contains(&0);
         lines.push(noted(format!("- {line}"), is_partly_read.then(|| format!("read: {}", picture(read[&value])))));
     }
-    for &value in added.iter().filter(|&&value| value == new || !is_literal(graph, value)) {
+    for &value in added.iter().filter(|&&value| value == new || !graph.is_literal(value)) {
         let line = listing.line(value, value == new, !0);
         let is_hoisted = graph[value].site < graph[old].site && graph.constant(value).is_none_or(|_| value == new);
         lines.push(noted(format!("+ {line}"), is_hoisted.then(|| HOISTED.to_owned())));
@@ -55,15 +55,6 @@ fn picture(demanded: u128) -> String {
     bytes.chunks(4).map(String::from_iter).collect::<Vec<_>>().join(" ")
 }
 
-/// A scalar constant, which is shown where it is used.
-fn is_literal(graph: &Graph, value: Value) -> bool {
-    graph.constant(value).is_some() && !graph[value].is_vector()
-}
-
-fn operands(graph: &Graph, value: Value) -> impl DoubleEndedIterator<Item = Value> {
-    graph[value].args.iter().map(|&arg| graph.resolve(arg))
-}
-
 /// What `root` is computed from, as far as `is_inside` holds, with `root` last.
 fn operands_first(graph: &Graph, root: Value, is_inside: impl Fn(Value) -> bool) -> Vec<Value> {
     let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
@@ -73,43 +64,17 @@ fn operands_first(graph: &Graph, root: Value, is_inside: impl Fn(Value) -> bool)
             order.push(value);
         } else if is_inside(value) && seen.insert(value) {
             pending.push((value, true));
-            pending.extend(operands(graph, value).rev().map(|operand| (operand, false)));
+            pending.extend(graph.operands(value).rev().map(|operand| (operand, false)));
         }
     }
     order
-}
-
-/// The old value, and whatever only it needed.
-fn dying(rewrite: &Rewrite, added: &[Value]) -> FxHashSet<Value> {
-    let graph = rewrite.graph;
-    let kept: FxHashSet<_> = added.iter().flat_map(|&value| operands(graph, value)).chain([rewrite.new]).collect();
-    let is_load = |value: Value| matches!(graph[value].kind, NodeKind::Load(_));
-    // A load that nobody reads still traps, unless a new one does so in its place.
-    let reloads = added.iter().any(|&value| is_load(value));
-    let can_die = |value: Value| match graph[value].kind {
-        NodeKind::Op(_) | NodeKind::Diamond => !graph[value].is_pinned(),
-        _ => is_load(value) && (reloads || !graph[value].is_pinned()),
-    };
-    let mut dying = FxHashSet::from_iter([rewrite.old]);
-    let mut lost_readers: FxHashMap<Value, u32> = FxHashMap::default();
-    let mut pending = vec![rewrite.old];
-    while let Some(value) = pending.pop().filter(|_| dying.len() < MOST_DYING) {
-        for operand in operands(graph, value).filter(|&operand| can_die(operand) && !kept.contains(&operand)) {
-            let lost = lost_readers.entry(operand).or_default();
-            *lost += 1;
-            if *lost == graph[operand].readers() && dying.insert(operand) {
-                pending.push(operand);
-            }
-        }
-    }
-    dying
 }
 
 /// The demanded bits of each of `order`, given those of its last.
 fn bits_read(graph: &Graph, order: &[Value], demanded: u128) -> FxHashMap<Value, u128> {
     let mut read: FxHashMap<_, _> = order.last().map(|&root| (root, demanded)).into_iter().collect();
     for value in order.iter().rev() {
-        let args: Vec<_> = operands(graph, *value).collect();
+        let args: Vec<_> = graph.operands(*value).collect();
         let bits = operand_demand(&graph[*value].kind, read[value], |index| graph.constant(*args.get(index)?));
         for (&arg, bits) in args.iter().zip(bits) {
             *read.entry(arg).or_default() |= bits;
@@ -139,7 +104,7 @@ impl Listing<'_> {
     }
 
     fn line(&mut self, value: Value, is_root: bool, demanded: u128) -> String {
-        let operands: String = operands(self.graph, value).map(|arg| format!(" {}", self.operand(arg))).collect();
+        let operands: String = self.graph.operands(value).map(|arg| format!(" {}", self.operand(arg))).collect();
         let text = instruction::text(self.graph[value].kind, demanded) + &operands;
         if matches!(self.graph[value].kind, NodeKind::Store(_)) {
             return text;

@@ -124,16 +124,38 @@ impl Node {
     }
 }
 
+/// What a rewrite has overwritten.
+#[derive(Clone, Copy, Debug)]
+enum Change {
+    Uses(u32, Option<Pin>),
+    Operand(u32, Value),
+    Replacement(Option<Value>),
+}
+
+/// A state that the graph can be rolled back to.
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    changes: usize,
+    first_new: Value,
+}
+
+impl Checkpoint {
+    pub fn first_new(self) -> Value {
+        self.first_new
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     nodes: Vec<Node>,
     /// Nodes from here on were made by rewrites, and have no instruction yet.
     first_fresh: Value,
+    journal: Vec<(Value, Change)>,
 }
 
 impl Graph {
     pub fn with_capacity(nodes: usize) -> Graph {
-        Graph { nodes: Vec::with_capacity(nodes), first_fresh: Value(u32::MAX) }
+        Graph { nodes: Vec::with_capacity(nodes), first_fresh: Value(u32::MAX), journal: Vec::new() }
     }
 
     pub fn add(&mut self, node: Node) -> Value {
@@ -152,6 +174,14 @@ impl Graph {
 
     pub fn live_values(&self) -> impl DoubleEndedIterator<Item = Value> {
         self.values().filter(|&value| self[value].uses > 0)
+    }
+
+    /// The live nodes, with operands before their readers.
+    pub fn in_code_order(&self) -> Vec<Value> {
+        // Phis are made on first use, and so are out of order.
+        let mut live: Vec<_> = self.live_values().map(|value| (self[value].site, value)).collect();
+        live.sort();
+        live.into_iter().map(|(_, value)| value).collect()
     }
 
     pub fn values_from(&self, first: Value) -> impl Iterator<Item = Value> + use<> {
@@ -187,8 +217,8 @@ impl Graph {
     /// As `resolve`, and shortens the chain for the next caller.
     pub fn settle(&mut self, mut value: Value) -> Value {
         let last = self.resolve(value);
-        while let Some(next) = self[value].replacement {
-            self[value].replacement = Some(last);
+        while let Some(next) = self[value].replacement.filter(|&next| next != last) {
+            self.replace(value, last);
             value = next;
         }
         last
@@ -196,8 +226,45 @@ impl Graph {
 
     pub fn settle_args(&mut self, value: Value) {
         for index in 0..self[value].args.len() {
-            self[value].args[index] = self.settle(self[value].args[index]);
+            let arg = self[value].args[index];
+            if self[arg].replacement.is_some() {
+                self[value].args[index] = self.settle(arg);
+                self.journal.push((value, Change::Operand(index as u32, arg)));
+            }
         }
+    }
+
+    /// Makes readers of `old` get `new`. The use counts are the caller's business.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let before = self[old].replacement.replace(new);
+        self.journal.push((old, Change::Replacement(before)));
+    }
+
+    pub fn set_uses(&mut self, value: Value, uses: u32, pin: Option<Pin>) {
+        self.journal.push((value, Change::Uses(self[value].uses, self[value].pin)));
+        (self[value].uses, self[value].pin) = (uses, pin);
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { changes: self.journal.len(), first_new: self.next_value() }
+    }
+
+    /// Undoes what `add`, `replace`, `set_uses` and settling have done since `checkpoint`.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        for (value, change) in self.journal.drain(checkpoint.changes..).rev() {
+            let node = &mut self.nodes[value.index()];
+            match change {
+                Change::Uses(uses, pin) => (node.uses, node.pin) = (uses, pin),
+                Change::Operand(index, operand) => node.args[index as usize] = operand,
+                Change::Replacement(replacement) => node.replacement = replacement,
+            }
+        }
+        self.nodes.truncate(checkpoint.first_new.index());
+    }
+
+    /// Ends all checkpoints.
+    pub fn keep_changes(&mut self) {
+        self.journal.clear();
     }
 
     /// Whether `value` is a scalar constant.

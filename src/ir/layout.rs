@@ -33,6 +33,8 @@ pub struct Construct {
     /// How many loops enclose its body.
     pub loop_depth: u32,
     pub has_call: bool,
+    /// For a loop: whether there is another inside it.
+    pub has_loop: bool,
     pub diamond: Option<DiamondId>,
 }
 
@@ -141,6 +143,10 @@ impl Layout {
         &self.places[site.index()]
     }
 
+    pub fn block_count(&self) -> usize {
+        self.places.last().map_or(0, |place| place.block.index() + 1)
+    }
+
     /// Whether the instruction stands in an arm of a diamond.
     pub fn is_conditional(&self, site: Site) -> bool {
         matches!(self.place(site).role, Role::Arm(..))
@@ -190,6 +196,9 @@ impl Layout {
     fn begin(&mut self, kind: BlockKind, arity: Arity, site: Site, outer: Option<ScopeId>) -> ScopeId {
         let outer_loop = outer.and_then(|scope| self.scope(scope).innermost_loop);
         let outer_depth = outer_loop.map_or(0, |id| self.construct(id).loop_depth);
+        if let (Some(outer), BlockKind::Loop) = (outer_loop, kind) {
+            self.constructs[outer.index()].has_loop = true;
+        }
         self.constructs.push(Construct {
             kind,
             arity,
@@ -201,6 +210,7 @@ impl Layout {
             outer_loop,
             loop_depth: outer_depth + u32::from(kind == BlockKind::Loop),
             has_call: false,
+            has_loop: false,
             diamond: None,
         });
         self.open_arm(ConstructId::new(self.constructs.len() - 1), site, outer)

@@ -9,6 +9,7 @@ pub mod layout;
 pub mod locals;
 pub mod memory;
 pub mod op;
+pub mod region;
 pub mod semantics;
 pub mod shape;
 pub mod table;

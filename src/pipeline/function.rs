@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
+use rustc_hash::FxHashSet;
 
 use super::Job;
-use super::losses::rewrite_within_limits;
 use crate::cost::{Cost, placed_cost};
 use crate::emit::{self, EncodedBody, Scheduled};
 
-use crate::engine::{Freedom, Settings};
+use crate::engine::{Freedom, Settings, rewrite};
 use crate::ir::wiring::Function;
 use crate::ir::{Code, Local};
 use crate::load::{Body, lift};
 use crate::report::{FunctionIndex, FunctionReport, Skip};
 
+/// The progress made by then is kept.
 const MOST_ROUNDS: usize = 8;
 /// What engines accept.
 const MOST_LOCALS: usize = 50_000;
@@ -42,6 +43,7 @@ impl Rewritten {
             rewrites: BTreeMap::new(),
             cost_before: Cost::default(),
             cost_after: Cost::default(),
+            is_finished: true,
         };
         Rewritten { declared_locals: code.locals.len(), code, changed_locals: BTreeSet::new(), report }
     }
@@ -53,10 +55,14 @@ impl Rewritten {
     }
 
     /// Applies the rules until they find nothing in the new code either, as a second run would see it.
+    /// Each round looks only at what the last one changed.
     pub fn improved(mut self, settings: &Settings) -> Result<Rewritten, Skip> {
+        let mut settled = FxHashSet::default();
         for _ in 0..MOST_ROUNDS {
-            let settings = Settings { is_first_round: self.report.rewrites.is_empty(), ..*settings };
-            let (function, tally) = rewrite_within_limits(&self.code, &settings)?;
+            let mut function = lift(&self.code)?;
+            let tally =
+                rewrite(&mut function.graph, &function.layout, &Settings { settled: Some(&settled), ..*settings });
+            settled.extend(tally.settled);
             if tally.rewrites.is_empty() {
                 return Ok(self);
             }
@@ -76,7 +82,8 @@ impl Rewritten {
             self.changed_locals.extend(changed_locals);
             self.code = code;
         }
-        Err(Skip::TooComplex)
+        self.report.is_finished = false;
+        Ok(self)
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod allowance;
 mod function;
-mod losses;
 mod widening;
 
 use std::cmp::Reverse;

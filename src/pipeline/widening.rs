@@ -90,7 +90,7 @@ impl Draft {
         let unrolled = Unrolled::of(original, counted, plan)?;
         let mut copy = lift(&unrolled.code).ok()?;
         let guarded = unrolled.guarantees(counted, &copy);
-        rewrite(&mut copy.graph, &copy.layout, &Settings { guarded: Some(&guarded), ..*settings }).ok()?;
+        rewrite(&mut copy.graph, &copy.layout, &Settings { guarded: Some(&guarded), ..*settings });
         let in_loop = copy.graph.values().filter(|&value| copy.layout.loop_at(copy.graph[value].site).is_some());
         Some(Draft { pass: Pass::of(&copy.graph, in_loop), code: schedule(&copy).code, unrolled })
     }

@@ -4,11 +4,10 @@ use super::shuffles::single_shuffle;
 use crate::analysis::Byte;
 use crate::engine::context::Cx;
 use crate::engine::gather::gather;
+use crate::engine::terms::{is_inside_tree, terms};
 use crate::engine::vectorize::by_each_policy;
 use crate::engine::vectorize::lanes::Part;
 use crate::ir::{Int, Lane, Op, Shape, Sign, Value};
-
-const MOST_TERMS: usize = 33;
 
 /// max(extend(a), extend(b), …) = extend(max(a, b, …)), with a, b, … side by side in few vectors
 pub fn fold_narrow(cx: &mut Cx) -> Option<Value> {
@@ -18,10 +17,14 @@ pub fn fold_narrow(cx: &mut Cx) -> Option<Value> {
         Op::AND | Op::OR | Op::XOR => vec![Lane::I64, Lane::I32, Lane::I16],
         _ => return None,
     };
-    if cx.graph[cx.root].readers() == 1 && cx.sole_reader(cx.root).is_some_and(|reader| cx.is(reader, op).is_some()) {
+    if is_inside_tree(cx) {
         return None;
     }
-    let terms = Some(terms(cx, op)).filter(|terms| terms.len() > 2)?;
+    let terms = terms(cx, |inner| inner.a != inner.b && cx.constant(inner.b).is_none());
+    let terms: Vec<_> = terms.iter().map(|term| term.value).collect();
+    if terms.len() <= 2 || (1..terms.len()).any(|index| terms[..index].contains(&terms[index])) {
+        return None;
+    }
     let narrowings = lanes
         .into_iter()
         .flat_map(|lane| Lane::INTEGERS.map(|narrow| (lane, narrow)))
@@ -84,18 +87,4 @@ pub fn fold_halves(cx: &mut Cx, op: Op, mut value: Value, from: usize, to: usize
         value = cx.add(op, &[upper, value]);
     }
     Some(value)
-}
-
-/// The distinct operands of the tree of `op` at the root.
-fn terms(cx: &Cx, op: Op) -> Vec<Value> {
-    let (mut terms, mut pending) = (Vec::new(), vec![cx.root]);
-    while let Some(value) = pending.pop() {
-        let is_inner = value == cx.root || cx.graph[value].readers() == 1 && terms.len() + pending.len() < MOST_TERMS;
-        match cx.is(value, op).filter(|inner| is_inner && inner.a != inner.b && cx.constant(inner.b).is_none()) {
-            Some(inner) => pending.extend([inner.b, inner.a]),
-            None if terms.contains(&value) => return Vec::new(),
-            None => terms.push(value),
-        }
-    }
-    terms
 }

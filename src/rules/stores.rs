@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::analysis::{Byte, ByteMap};
 use crate::engine::accesses::Access;
 use crate::engine::context::Cx;
-use crate::engine::vectorize::by_each_policy;
+use crate::engine::vectorize::replacing;
 use crate::ir::{Address, Graph, Lane, MemoryState, NodeKind, Store, StoreKind, Value};
 
 /// How many earlier accesses of the block may show a range to be in bounds.
@@ -33,13 +33,13 @@ pub fn merge(cx: &mut Cx) -> Option<Value> {
     let offset = u32::try_from(start - anchor.displacement).ok()?.into();
     let store = Store { kind, address: Address { offset, ..address } };
     let pointer = cx.graph.resolve(cx.graph[anchor.node].args[0]);
-    let absorbed: SmallVec<_> = group[1..].iter().map(|store| store.node).collect();
+    let replaced: SmallVec<[_; 4]> = group.iter().map(|store| store.node).collect();
     let state = cx.graph[group.last()?.node].state;
-    by_each_policy(cx, |packer| {
+    replacing(cx, &replaced, |packer| {
         let value = packer.pack(&goal)?;
         let merged = packer.cx.add_node(NodeKind::Store(store), &[pointer, value], packer.cx.site());
         packer.cx.graph[merged].state = state;
-        packer.cx.ledger.absorbed.push((merged, absorbed.clone()));
+        packer.cx.ledger.absorbed.push((merged, replaced[1..].into()));
         Some(merged)
     })
 }

@@ -3,15 +3,14 @@
 use smallvec::SmallVec;
 
 use crate::analysis::Byte;
-use crate::analysis::totals::ladder_step;
+use crate::analysis::ladder::SumStep;
 use crate::engine::context::{Cx, Expr};
+use crate::engine::terms::{Term, is_inside_tree, terms};
 use crate::engine::vectorize::by_each_policy;
 use crate::engine::vectorize::lanes::Part;
 use crate::engine::vectorize::lower::add_pairs;
 use crate::engine::vectorize::packer::Packer;
 use crate::ir::{Int, Lane, Op, Shape, Sign, Value};
-
-const MOST_TERMS: usize = 40;
 
 /// How a term fits in narrower lanes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,9 +21,8 @@ enum Fit {
 }
 
 #[derive(Clone)]
-struct Term {
-    value: Value,
-    is_negated: bool,
+struct Addend {
+    term: Term,
     /// For each lane: the term, or its two factors.
     lanes: Vec<SmallVec<[Part; 2]>>,
 }
@@ -35,13 +33,11 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
     else {
         return None;
     };
-    let continues = cx
-        .sole_reader(cx.root)
-        .is_some_and(|reader| as_sum(cx, reader, lane).is_some() && cx.graph[cx.root].readers() == 1);
-    if continues || lane.whole_lanes(cx.demanded) != !0 || ladder_step(cx.graph, &cx.demand, cx.root).is_some() {
+    if is_inside_tree(cx) || lane.whole_lanes(cx.demanded) != !0 || SumStep::of(cx.graph, &cx.demand, cx.root).is_some()
+    {
         return None;
     }
-    let mut rest = terms(cx, lane);
+    let mut rest = terms(cx, |_| true);
     let mut bundles = Vec::new();
     let narrow = Lane::INTEGERS
         .into_iter()
@@ -50,35 +46,33 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
     let fits = narrow.clone().take(2).chain((lane == Lane::I32).then_some(Fit::Product)).chain(narrow.skip(2));
     for (fit, is_negated) in fits.flat_map(|fit| [(fit, false), (fit, true)]) {
         let size = if let Fit::Narrow(to, _) = fit { lane.bytes() / to.bytes() } else { 2 };
-        let is_member = |term: &&(Value, bool)| term.1 == is_negated && is_fit(cx, term.0, lane, fit);
+        let is_member = |term: &&Term| term.is_subtracted == is_negated && is_fit(cx, term.value, lane, fit);
         if rest.iter().filter(is_member).count() < size {
             continue;
         }
-        let mut members: Vec<_> = rest
-            .iter()
-            .filter(is_member)
-            .filter_map(|&(value, _)| Term::new(cx, value, is_negated, lane, fit))
-            .collect();
+        let mut members: Vec<_> =
+            rest.iter().filter(is_member).filter_map(|&term| Addend::new(cx, term, lane, fit)).collect();
         members.sort_by_cached_key(|term| term.lanes[0][0].order(cx));
         for bundle in members.chunks_exact(size) {
-            for term in bundle {
-                rest.remove(rest.iter().position(|&other| other == (term.value, is_negated))?);
+            for addend in bundle {
+                rest.remove(rest.iter().position(|&other| other == addend.term)?);
             }
             bundles.push((fit, bundle.to_vec()));
         }
     }
     let is_total = cx.totals.lane(cx.root) == Some(lane);
     // Interleaving unrelated vectors costs what the pairing would save.
-    let start = |term: &Term| term.lanes[0][0].root_byte(cx).map(|(node, _)| node);
-    let is_related = |(fit, bundle): &(Fit, Vec<Term>)| *fit == Fit::Product || start(&bundle[0]) == start(&bundle[1]);
+    let start = |term: &Addend| term.lanes[0][0].root_byte(cx).map(|(node, _)| node);
+    let is_related =
+        |(fit, bundle): &(Fit, Vec<Addend>)| *fit == Fit::Product || start(&bundle[0]) == start(&bundle[1]);
     if !is_total && cx.settings.guarded.is_none() && !bundles.iter().any(is_related) {
         return None;
     }
     let candidates = [false, true].map(|regroups| {
         let build = |packer: &mut Packer| {
-            let sums = bundles
-                .iter()
-                .map(|(fit, bundle)| Some((bundle_sum(packer, *fit, bundle, lane, regroups)?, bundle[0].is_negated)));
+            let sums = bundles.iter().map(|(fit, bundle)| {
+                Some(Term { value: bundle_sum(packer, *fit, bundle, lane, regroups)?, ..bundle[0].term })
+            });
             let sums: Vec<_> = sums.collect::<Option<_>>()?;
             add_up(packer.cx, lane, sums.into_iter().chain(rest.iter().copied()))
         };
@@ -98,23 +92,6 @@ pub fn add_before_widening(cx: &mut Cx, root: Expr) -> Option<Value> {
     Some(cx.add(x.op, &[sum]))
 }
 
-fn as_sum(cx: &Cx, value: Value, lane: Lane) -> Option<Expr> {
-    cx.expr(value).filter(|expr| expr.op == Op::int(Int::Add, lane) || expr.op == Op::int(Int::Sub, lane))
-}
-
-/// The root's terms, each with whether it is subtracted.
-fn terms(cx: &Cx, lane: Lane) -> Vec<(Value, bool)> {
-    let (mut terms, mut pending) = (Vec::new(), vec![(cx.root, false)]);
-    while let Some((value, is_negated)) = pending.pop() {
-        let is_inner = value == cx.root || cx.graph[value].readers() == 1 && terms.len() + pending.len() < MOST_TERMS;
-        match as_sum(cx, value, lane).filter(|_| is_inner) {
-            Some(Expr { op, a, b, .. }) => pending.extend([(b, is_negated == op.is_commutative()), (a, is_negated)]),
-            None => terms.push((value, is_negated)),
-        }
-    }
-    terms
-}
-
 fn is_fit(cx: &Cx, value: Value, lane: Lane, fit: Fit) -> bool {
     match fit {
         Fit::Narrow(to, sign) => cx.constant(value).is_none() && cx.range(value, lane, sign).fits(to, sign),
@@ -126,10 +103,10 @@ fn is_fit(cx: &Cx, value: Value, lane: Lane, fit: Fit) -> bool {
     }
 }
 
-impl Term {
-    fn new(cx: &Cx, value: Value, is_negated: bool, lane: Lane, fit: Fit) -> Option<Term> {
+impl Addend {
+    fn new(cx: &Cx, term: Term, lane: Lane, fit: Fit) -> Option<Addend> {
         let parts = |index| {
-            let part = Part::of(cx, value, lane, index);
+            let part = Part::of(cx, term.value, lane, index);
             match fit {
                 Fit::Narrow(..) => Some(SmallVec::from_slice(&[part])),
                 Fit::Product => part
@@ -140,12 +117,12 @@ impl Term {
                     .filter(|factors| factors.iter().all(|factor| factor.known.fits(Lane::I16, Sign::Signed))),
             }
         };
-        Some(Term { value, is_negated, lanes: (0..lane.count()).map(parts).collect::<Option<_>>()? })
+        Some(Addend { term, lanes: (0..lane.count()).map(parts).collect::<Option<_>>()? })
     }
 }
 
 /// The sum of a bundle's terms, lane by lane; or, if it `regroups`, any lanes with the same total.
-fn bundle_sum(packer: &mut Packer, fit: Fit, bundle: &[Term], lane: Lane, regroups: bool) -> Option<Value> {
+fn bundle_sum(packer: &mut Packer, fit: Fit, bundle: &[Addend], lane: Lane, regroups: bool) -> Option<Value> {
     let narrow = if let Fit::Narrow(to, _) = fit { to } else { Lane::I16 };
     let mut pack = |operand: usize| {
         let part = |slot: usize| {
@@ -171,15 +148,14 @@ fn bundle_sum(packer: &mut Packer, fit: Fit, bundle: &[Term], lane: Lane, regrou
 }
 
 /// Terms that come last are added last, which keeps an accumulator's own chain short.
-fn add_up(cx: &mut Cx, lane: Lane, terms: impl Iterator<Item = (Value, bool)>) -> Option<Value> {
+fn add_up(cx: &mut Cx, lane: Lane, terms: impl Iterator<Item = Term>) -> Option<Value> {
     let mut terms: Vec<_> = terms.collect();
-    terms.sort_by_key(|&(value, _)| cx.graph[value].is_phi());
-    let combine =
-        |(sum, is_negated): (Value, bool), (term, is_subtracted): (Value, bool)| match (is_negated, is_subtracted) {
-            (false, true) => (cx.int(Int::Sub, lane, sum, term), false),
-            (true, false) => (cx.int(Int::Sub, lane, term, sum), false),
-            _ => (cx.int(Int::Add, lane, sum, term), is_negated),
-        };
-    let (sum, is_negated) = terms.into_iter().reduce(combine)?;
-    Some(if is_negated { cx.int(Int::Neg, lane, sum, sum) } else { sum })
+    terms.sort_by_key(|term| cx.graph[term.value].is_phi());
+    let combine = |sum: Term, term: Term| match (sum.is_subtracted, term.is_subtracted) {
+        (false, true) => Term { value: cx.int(Int::Sub, lane, sum.value, term.value), ..sum },
+        (true, false) => Term { value: cx.int(Int::Sub, lane, term.value, sum.value), ..term },
+        _ => Term { value: cx.int(Int::Add, lane, sum.value, term.value), ..sum },
+    };
+    let Term { value, is_subtracted } = terms.into_iter().reduce(combine)?;
+    Some(if is_subtracted { cx.int(Int::Neg, lane, value, value) } else { value })
 }

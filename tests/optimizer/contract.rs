@@ -28,6 +28,7 @@ pub fn check_on_every_target(module: &[u8], calls_per_function: usize) -> Result
     }
     runs.into_iter().try_for_each(|(label, options, optimized)| {
         ensure!(optimized.report.skipped.is_empty(), "{label}, these were skipped: {:?}", optimized.report.skipped);
+        ensure!(optimized.report.changed.iter().all(|function| function.is_finished), "{label}, the rules never end");
         check_second_run(&optimized.module, &options).context(label)
     })
 }

@@ -3,9 +3,11 @@
 mod cases;
 mod contract;
 mod files;
+mod finished_code;
 mod kernels;
 mod published_modules;
 mod regressions;
+mod remains;
 mod saturation;
 #[cfg(target_os = "linux")]
 mod scale;

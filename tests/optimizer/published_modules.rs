@@ -11,6 +11,7 @@ use wasm_simd_opt::{Optimized, Options, Report, optimize};
 
 use crate::contract::{check_only_code_changed, check_second_run, unlimited_growth};
 use crate::files::assert_snapshot;
+use crate::remains::Remains;
 
 fn check(name: &str) -> Result<()> {
     let input = fs::read(Published::named(name)?.fetch()?)?;
@@ -20,7 +21,22 @@ fn check(name: &str) -> Result<()> {
     check_only_code_changed(&input, &optimized)?;
     ensure!(optimize_on_threads(&input, 1)?.module == optimized.module, "the output depends on the thread count");
     check_second_run(&optimized.module, &Options::default())?;
-    assert_snapshot("snapshots/published", name, &describe(&optimized.report)?);
+    assert_snapshot(
+        "snapshots/published",
+        name,
+        &(describe(&optimized.report)? + &describe_remains(&input, &optimized.module)?),
+    );
+    Ok(())
+}
+
+/// Its ten byte minima and maxima stand after their loops.
+#[test]
+fn the_ladders_of_onnxruntime_lose_their_padding() -> Result<()> {
+    let input = fs::read(Published::named("ort117-jsep")?.fetch()?)?;
+    let (before, after) = (Remains::of(&input)?, Remains::of(&optimize(&input, &Options::default())?.module)?);
+    ensure!(before.padded_ladder_steps >= 40, "only {} padded steps were seen", before.padded_ladder_steps);
+    ensure!(after.padded_ladder_steps == 0, "{} steps are still padded", after.padded_ladder_steps);
+    ensure!(after.padded_masks <= 20, "{} masks are still padded", after.padded_masks);
     Ok(())
 }
 
@@ -47,6 +63,15 @@ fn describe(report: &Report) -> Result<String> {
     for (rule, count) in report.rewrites() {
         writeln!(text, "{rule}: {count}")?;
     }
+    Ok(text)
+}
+
+fn describe_remains(input: &[u8], output: &[u8]) -> Result<String> {
+    let (before, after) = (Remains::of(input)?, Remains::of(output)?);
+    let mut text = format!("\npadded masks: {} -> {}\n", before.padded_masks, after.padded_masks);
+    writeln!(text, "padded ladder steps: {} -> {}", before.padded_ladder_steps, after.padded_ladder_steps)?;
+    writeln!(text, "lane inserts: {} -> {}", before.lane_inserts, after.lane_inserts)?;
+    writeln!(text, "lane extracts: {} -> {}", before.lane_extracts, after.lane_extracts)?;
     Ok(text)
 }
 

@@ -169,7 +169,7 @@ fn chain_of_lane_loads() -> Result<()> {
 #[test]
 fn chain_of_scalar_sums() -> Result<()> {
     let chain = each(MANY, |index| format!("local.get $a i32x4.extract_lane {} i32.add\n", index % 4));
-    Run::of(&function("", &format!("local.get $x {chain} i32x4.splat {SLOW_STEP}")))?.improved_or_explained()
+    Run::of(&function("", &format!("local.get $x {chain} i32x4.splat {SLOW_STEP}")))?.improved().map(drop)
 }
 
 #[test]

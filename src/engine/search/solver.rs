@@ -10,7 +10,7 @@ use super::symbol::{Catalogue, Problem, Symbol, Symbols};
 use super::{Plan, Prices};
 
 use crate::cost::shuffles::Operands;
-use crate::cost::{Score, operations};
+use crate::cost::{Score, masks, operations};
 use crate::ir::{Lane, Op, Sign, Ty, set_bits};
 
 /// The most instructions in a row, not counting those that join more than two sources.
@@ -19,6 +19,10 @@ const DEPTH: u32 = 3;
 const SWIZZLE_ZERO: u8 = 0x80;
 
 pub fn solve(prices: &Prices, steps: &Steps, problem: &Problem) -> Option<Arc<Plan>> {
+    solve_below(prices, steps, problem, Score::MAX).plan
+}
+
+fn solve_below(prices: &Prices, steps: &Steps, problem: &Problem, bound: Score) -> Best {
     let least = steps.all[0].score;
     let solver = Solver {
         prices,
@@ -33,7 +37,9 @@ pub fn solve(prices: &Prices, steps: &Steps, problem: &Problem) -> Option<Arc<Pl
         has_room: problem.goal.iter().any(|want| want.is_top())
             || problem.sources().as_flattened().iter().any(|have| have.is_fill() || have.allows_zero()),
     };
-    solver.solve(&problem.goal, DEPTH, Score::MAX).plan
+    let packed = solver.by_packing(bound);
+    let direct = solver.solve(&problem.goal, DEPTH, packed.score.saturating_add(packed.plan.is_some().into()));
+    if direct.plan.is_some() { direct } else { packed }
 }
 
 /// The best so far. Without a plan, its score is the bound to beat.
@@ -60,6 +66,16 @@ fn constant(bits: u128) -> Arc<Plan> {
 
 fn source(index: usize) -> Arc<Plan> {
     Arc::new(Plan::Source(index))
+}
+
+/// `plan`, with `sources` in the place of its own.
+fn substituted(plan: &Plan, sources: &[Arc<Plan>]) -> Arc<Plan> {
+    match plan {
+        Plan::Source(index) => sources[*index].clone(),
+        Plan::Apply(op, operands) => {
+            Arc::new(Plan::Apply(*op, operands.iter().map(|operand| substituted(operand, sources)).collect()))
+        }
+    }
 }
 
 struct Solver<'a> {
@@ -97,6 +113,45 @@ impl Solver<'_> {
             }
         }
         best
+    }
+
+    /// Where many sources each give no more than two 32-bit lanes, joins them in pairs by a mask
+    /// that every engine knows, and solves for the two results.
+    fn by_packing(&self, bound: Score) -> Best {
+        let mut best = Best { score: bound, plan: None };
+        let count = self.problem.source_count;
+        let halves: Option<SmallVec<[_; 4]>> = (0..count).map(|source| self.two_lanes(source)).collect();
+        let Some(halves) = halves.filter(|_| count > 2) else { return best };
+        let (mut packed, mut plans, mut score) = (Problem { source_count: 2, ..*self.problem }, Vec::new(), 0);
+        for (pair, lanes) in halves.chunks(2).enumerate() {
+            let symbols = &self.problem.sources[2 * pair..];
+            let [first, second] = *lanes else {
+                packed.sources[pair] = symbols[0];
+                plans.push(source(2 * pair));
+                continue;
+            };
+            let mask = masks::of_lanes(Lane::I32, |lane| if lane < 2 { first[lane] } else { 4 + second[lane - 2] });
+            packed.sources[pair] = mask.map(|index| symbols.as_flattened()[usize::from(index)]);
+            plans.push(apply(Op::Shuffle(mask), &[source(2 * pair), source(2 * pair + 1)]));
+            score += self.prices.of(operations::shuffle_cost(mask, Operands::Distinct));
+        }
+        if let Best { score: rest, plan: Some(plan) } = solve_below(self.prices, self.steps, &packed, bound - score) {
+            best.offer(score + rest, || substituted(&plan, &plans));
+        }
+        best
+    }
+
+    /// Two 32-bit lanes of `source` that hold all that the goal takes from it.
+    fn two_lanes(&self, source: usize) -> Option<[usize; 2]> {
+        let wanted = self.problem.goal.iter().filter(|&&want| self.catalogue.supplier(want) == 1 << source);
+        let lanes = wanted.map(|&want| self.catalogue.places(source, want)).fold(0, |lanes: u32, places| {
+            lanes | 1 << ((if places.copies == 0 { places.signs } else { places.copies }).trailing_zeros() / 4)
+        });
+        match lanes.count_ones() {
+            1 => Some([0, 1].map(|lane| lanes.ilog2() as usize & 2 | lane)),
+            2 => Some([lanes.trailing_zeros() as usize, lanes.ilog2() as usize]),
+            _ => None,
+        }
     }
 
     /// Offers `build` of the solutions of `goals`, for `score` more than those cost.

@@ -16,11 +16,22 @@ use crate::ir::Value;
 use packer::{Packer, Policy};
 
 /// The cheapest of what `build` gives under the policies that make a difference to it.
-pub fn by_each_policy(cx: &mut Cx, mut build: impl FnMut(&mut Packer) -> Option<Value>) -> Option<Value> {
+pub fn by_each_policy(cx: &mut Cx, build: impl FnMut(&mut Packer) -> Option<Value>) -> Option<Value> {
+    replacing(cx, &[cx.root], build)
+}
+
+/// As `by_each_policy`, for a value that takes the place of all of `replaced`.
+pub fn replacing(
+    cx: &mut Cx,
+    replaced: &[Value],
+    mut build: impl FnMut(&mut Packer) -> Option<Value>,
+) -> Option<Value> {
+    let allowance = cx.most_instructions_saved(replaced).unwrap_or(i64::MAX);
     let mut candidates = Vec::new();
     let mut policy = Some(Policy { in_place: true, shared: true, reordered: true });
     while let Some(current) = policy {
         let mut packer = Packer::new(cx, current);
+        packer.allowance = allowance;
         candidates.push(build(&mut packer));
         policy = match packer.used {
             Policy { reordered: true, .. } => Some(Policy { reordered: false, ..current }),

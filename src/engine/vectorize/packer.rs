@@ -39,6 +39,8 @@ pub struct Packer<'a, 'b> {
     built: Vec<(ByteMap, Value)>,
     depth: usize,
     connectives: usize,
+    /// How many more instructions it may plan, if the attempt is to gain.
+    pub(super) allowance: i64,
 }
 
 impl<'a, 'b> Packer<'a, 'b> {
@@ -51,10 +53,14 @@ impl<'a, 'b> Packer<'a, 'b> {
             built: Vec::new(),
             depth: 0,
             connectives: 0,
+            allowance: i64::MAX,
         }
     }
 
     pub fn pack(&mut self, goal: &ByteMap) -> Option<Value> {
+        if self.allowance < 0 {
+            return None;
+        }
         let goal = goal.map(|byte| self.cx.origin(byte));
         if let Some(&(_, value)) = self.built.iter().find(|(built, _)| *built == goal) {
             return Some(value);
@@ -75,6 +81,9 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 
     pub fn finish(&mut self, goal: &ByteMap, demanded: u128) -> Option<Value> {
+        if self.allowance < 0 {
+            return None;
+        }
         let reloaded = (!self.cx.settings.skipped.contains(&Pass::Loads)).then(|| reload(self.cx, goal)).flatten();
         gather(self.cx, &reloaded.unwrap_or(*goal), demanded)
     }
@@ -82,7 +91,7 @@ impl<'a, 'b> Packer<'a, 'b> {
     /// `goal`, with the bytes of each group that is worth it taken from new vector operations.
     pub fn regrouped(&mut self, goal: &ByteMap) -> ByteMap {
         let mut result = *goal;
-        if self.depth < DEEPEST && self.built.len() < BUDGET {
+        if self.depth < DEEPEST && self.built.len() < BUDGET && self.allowance >= 0 {
             self.depth += 1;
             let mut groups = groups(self.cx, goal);
             groups.sort_by_key(|group| std::cmp::Reverse(group.0.len()));
@@ -149,7 +158,9 @@ impl<'a, 'b> Packer<'a, 'b> {
             if !self.is_worthwhile(&nodes, instructions, arrangement.is_in_place && is_narrower) {
                 continue;
             }
-            let Some(vectors) = self.compute(&arrangement) else { continue };
+            let Some(vectors) = self.planning(arrangement.chunk_count(), |packer| packer.compute(&arrangement)) else {
+                continue;
+            };
             let chunk_bytes = arrangement.chunk_size() * lane.bytes();
             for &Place { position, byte, is_sign } in &arrangement.places {
                 let new = vectors[byte / chunk_bytes].map_or(Byte::Free, |vector| Byte::of(vector, byte % chunk_bytes));
@@ -159,6 +170,17 @@ impl<'a, 'b> Packer<'a, 'b> {
             self.used.reordered |= is_reordered && self.policy.reordered;
             return;
         }
+    }
+
+    /// Counts `instructions` before their operands are built, so that a hopeless attempt ends early.
+    fn planning<T>(&mut self, instructions: usize, build: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = self.allowance;
+        self.allowance -= instructions as i64;
+        let built = if self.allowance < 0 { None } else { build(self) };
+        if built.is_none() && self.allowance >= 0 {
+            self.allowance = before;
+        }
+        built
     }
 
     /// One vector for each chunk of the arrangement that is in use.
@@ -204,7 +226,7 @@ impl<'a, 'b> Packer<'a, 'b> {
                 })
             });
             if self.is_worthwhile(&nodes, 1, is_moved)
-                && let Some(vector) = self.compute_bitwise(op, &nodes, goal)
+                && let Some(vector) = self.planning(1, |packer| packer.compute_bitwise(op, &nodes, goal))
             {
                 for (position, byte) in goal
                     .iter_mut()

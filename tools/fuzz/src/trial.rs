@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use test_support::differential::{Agreement, Effort, Mismatch, Names, Seed, compare};
 use test_support::targets::target_sets;
-use wasm_simd_opt::{Options, Pass, Report, Skip, optimize};
+use wasm_simd_opt::{Options, Pass, Report, optimize};
 
 const CALLS_PER_FUNCTION: usize = 16;
 
@@ -96,8 +96,11 @@ impl Trial {
             }
         }
         for &(index, skip) in &verdict.report.skipped {
-            let kind = if skip == Skip::TooComplex { FaultKind::Endless } else { FaultKind::Failure };
-            verdict.faults.push(Fault { kind, function: name(index.0), details: skip.to_string() });
+            verdict.faults.push(Fault { kind: FaultKind::Failure, function: name(index.0), details: skip.to_string() });
+        }
+        for function in verdict.report.changed.iter().filter(|function| !function.is_finished) {
+            let details = format!("a budget ran out after {:?}", function.rewrites);
+            verdict.faults.push(Fault { kind: FaultKind::Endless, function: name(function.index.0), details });
         }
         if sought.contains(&FaultKind::Unsettled) {
             match self.optimize(&output) {
