@@ -5,30 +5,40 @@ use wasm_encoder::ComponentSectionId;
 use wasmparser::{Parser, Validator};
 
 use crate::load::ACCEPTED;
-use crate::sections::{self, Edit};
+use crate::sections::{self, Edit, Section};
 
 /// Far more than any composition has, and little enough for the stack.
 const DEEPEST_NESTING: usize = 100;
 
-type EditModule<'a, 'b> = &'b mut dyn FnMut(&'a [u8]) -> Result<Edit>;
+/// It gets a section, and the custom sections of each component around that.
+type EditSection<'a, 'b> = &'b mut dyn FnMut(&Section<'a>, &[Vec<Section<'a>>]) -> Result<Edit>;
 
-/// Validates `component`, and applies `edit` to each core module in it, in the order of the file.
-pub fn map_core_modules<'a>(component: &'a [u8], edit: EditModule<'a, '_>) -> Result<Vec<u8>> {
+/// Validates `component`, and applies `edit` to the sections of it and of those in it, in the order of the file.
+pub fn edited<'a>(component: &'a [u8], edit: EditSection<'a, '_>) -> Result<Vec<u8>> {
     Validator::new_with_features(ACCEPTED).validate_all(component)?;
-    map_nested(component, 0, edit)
+    edited_inside(component, &mut Vec::new(), edit)
 }
 
-fn map_nested<'a>(component: &'a [u8], depth: usize, edit: EditModule<'a, '_>) -> Result<Vec<u8>> {
-    ensure!(depth <= DEEPEST_NESTING, "components are nested more than {DEEPEST_NESTING} deep");
-    sections::edited(component, |section| {
-        if section.id == u8::from(ComponentSectionId::CoreModule) {
-            edit(section.data).with_context(|| format!("in the core module at offset {:#x}", section.contents.start))
-        } else if section.id == u8::from(ComponentSectionId::Component) {
-            map_nested(section.data, depth + 1, edit).map(Edit::Replace)
-        } else {
-            Ok(Edit::Keep)
+fn edited_inside<'a>(
+    component: &'a [u8],
+    around: &mut Vec<Vec<Section<'a>>>,
+    edit: EditSection<'a, '_>,
+) -> Result<Vec<u8>> {
+    ensure!(around.len() <= DEEPEST_NESTING, "components are nested more than {DEEPEST_NESTING} deep");
+    around.push(sections::split(component)?.into_iter().filter(|section| section.name.is_some()).collect());
+    let output = sections::edited(component, |section| {
+        if section.id == u8::from(ComponentSectionId::Component) {
+            return edited_inside(section.data, around, edit).map(Edit::Replace);
         }
-    })
+        edit(section, around).with_context(|| format!("in the core module at offset {:#x}", section.contents.start))
+    });
+    around.pop();
+    output
+}
+
+/// The module, if that is what this section of a component holds.
+pub fn core_module<'a>(section: &Section<'a>) -> Option<&'a [u8]> {
+    (section.id == u8::from(ComponentSectionId::CoreModule)).then_some(section.data)
 }
 
 /// The core modules of a component, or else `bytes` themselves.
@@ -37,8 +47,8 @@ pub fn core_modules(bytes: &[u8]) -> Result<Vec<&[u8]>> {
         return Ok(vec![bytes]);
     }
     let mut modules = Vec::new();
-    map_core_modules(bytes, &mut |module| {
-        modules.push(module);
+    edited(bytes, &mut |section, _| {
+        modules.extend(core_module(section));
         Ok(Edit::Keep)
     })?;
     Ok(modules)

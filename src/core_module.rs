@@ -10,11 +10,19 @@ use crate::profile::Heat;
 use crate::report::{FunctionIndex, Report, Restriction};
 use crate::rules::RULES;
 use crate::symbols::Names;
-use crate::{Optimized, Options, emit, offsets, pipeline};
+use crate::{DebugFile, Optimized, Options, emit, offsets, pipeline};
 
-pub fn optimize(bytes: &[u8], options: &Options, observer: Option<&dyn Observer>) -> Result<Optimized> {
+/// `outer_seal` is that of a component around the module.
+pub fn optimize(
+    bytes: &[u8],
+    options: &Options,
+    outer_seal: Option<Restriction>,
+    observer: Option<&dyn Observer>,
+) -> Result<Optimized> {
     let module = Module::parse(bytes)?;
-    let restrictions = offsets::restrictions(&module, options);
+    offsets::companions::ensure_belong(&module, options)?;
+    let seal = outer_seal.or_else(|| offsets::seals::of(&module.sections));
+    let restrictions = seal.map_or_else(|| offsets::restrictions(&module, options), |seal| vec![seal]);
     // Only updating DWARF shows whether it can be updated. It nearly always can, so that is tried first.
     attempt(&module, options, restrictions.clone(), observer).or_else(|error| {
         let found = error.downcast::<Restriction>()?;
@@ -29,6 +37,9 @@ pub fn attempt(
     restrictions: Vec<Restriction>,
     observer: Option<&dyn Observer>,
 ) -> Result<Optimized> {
+    if restrictions.iter().any(Restriction::forbids_any_change) {
+        return Ok(untouched(module, options, restrictions));
+    }
     let chosen = (!options.only.is_empty()).then(|| Names::of(module).matching(&options.only));
     let settings = Settings {
         function: FunctionIndex(0),
@@ -70,4 +81,15 @@ pub fn attempt(
         }
     }
     Ok(optimized)
+}
+
+fn untouched(module: &Module, options: &Options, restrictions: Vec<Restriction>) -> Optimized {
+    let contents = |file: &Option<DebugFile>| file.as_ref().map(|file| file.contents.clone());
+    let (size, heat) = (module.bytes.len(), Heat::of(module, &options.profiles));
+    Optimized {
+        module: module.bytes.to_vec(),
+        source_map: contents(&options.source_map),
+        separate_dwarf: contents(&options.separate_dwarf),
+        report: Report { restrictions, heat, bytes_before: size, bytes_after: size, ..Report::default() },
+    }
 }

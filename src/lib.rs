@@ -69,8 +69,9 @@ use anyhow::{Result, ensure};
 pub use cost::{Cost, Cpu, Engine, Target, Targets};
 pub use explain::explain;
 pub use load::{MAX_MODULE_BYTES, check_size};
-pub use options::{DebugFile, Link, Options};
-pub use profile::{Heat, Profile, Share, UnrelatedProfiles};
+pub use offsets::to_text;
+pub use options::{DebugFile, Link, Options, Unusable};
+pub use profile::{Heat, Profile, Share};
 pub use report::{FunctionIndex, FunctionReport, Pass, Report, Restriction, Skip};
 pub use symbols::{Selector, SourceLine, Symbols, inert};
 
@@ -109,15 +110,17 @@ fn optimize_any(bytes: &[u8], options: &Options, observer: Option<&dyn Observer>
     symbols::ensure_each_matches(&options.only, bytes)?;
     profile::ensure_related(&options.profiles, bytes)?;
     if !wasmparser::Parser::is_component(bytes) {
-        return core_module::optimize(bytes, options, observer);
+        return core_module::optimize(bytes, options, None, observer);
     }
     ensure!(
         options.source_map.is_none() && options.separate_dwarf.is_none(),
         "a source map or DWARF file belongs to one core module: optimize that before making the component"
     );
     let mut parts = Vec::new();
-    let module = component::map_core_modules(bytes, &mut |module| {
-        let Optimized { module, report, .. } = core_module::optimize(module, options, observer)?;
+    let module = component::edited(bytes, &mut |section, around| {
+        let Some(module) = component::core_module(section) else { return Ok(sections::Edit::Keep) };
+        let seal = around.iter().find_map(|sections| offsets::seals::of(sections));
+        let Optimized { module, report, .. } = core_module::optimize(module, options, seal, observer)?;
         parts.push(report);
         Ok(sections::Edit::Replace(module))
     })?;

@@ -1,5 +1,7 @@
 //! What a caller can ask for.
 
+use std::fmt;
+
 use crate::cost::Targets;
 use crate::profile::Profile;
 use crate::report::Pass;
@@ -45,4 +47,23 @@ pub enum Link {
     FileName(String),
     /// The module gets this URL, whether or not it had one.
     Url(String),
+}
+
+/// Which file of the [`Options`] an error is about, for a caller that knows its name. `anyhow::Error::downcast_ref` finds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unusable {
+    SourceMap,
+    SeparateDwarf,
+    /// All of them together have nothing of the module.
+    Profiles,
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Unusable::SourceMap => "cannot use the source map",
+            Unusable::SeparateDwarf => "cannot use the DWARF file",
+            Unusable::Profiles => "cannot use the profile",
+        })
+    }
 }

@@ -54,7 +54,8 @@ impl fmt::Display for Skip {
     }
 }
 
-/// Why no instruction was allowed to move, which leaves only the masks of shuffles to rewrite.
+/// Why no instruction was allowed to move. That leaves the masks of shuffles to rewrite, or
+/// [nothing](Restriction::forbids_any_change).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Restriction {
     /// The module links to a source map that was not given.
@@ -63,6 +64,17 @@ pub enum Restriction {
     SeparateDwarf,
     /// Its debug info is malformed or of a kind that cannot be updated, for this reason.
     CannotUpdate(String),
+    /// The module, or a component around it, has a `signature`.
+    Signed,
+    /// The module has `reloc.*` sections.
+    Relocations,
+}
+
+impl Restriction {
+    /// Whether the module had to keep all its bytes.
+    pub fn forbids_any_change(&self) -> bool {
+        matches!(self, Restriction::Signed | Restriction::Relocations)
+    }
 }
 
 impl fmt::Display for Restriction {
@@ -71,6 +83,8 @@ impl fmt::Display for Restriction {
             Restriction::SourceMap => f.write_str("the module has a source map that was not given"),
             Restriction::SeparateDwarf => f.write_str("the module has a separate DWARF file that was not given"),
             Restriction::CannotUpdate(cause) => write!(f, "the debug info cannot be updated: {cause}"),
+            Restriction::Signed => f.write_str("any change would void the module's signature"),
+            Restriction::Relocations => f.write_str("the module has relocations, which any change would make stale"),
         }
     }
 }

@@ -7,6 +7,9 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, ValueEnum};
 use wasm_simd_opt::{Pass, Selector, Targets};
 
+use super::habits;
+use super::output::Place;
+
 const EXAMPLES: &str = "\
 Examples:
   wasm-simd-opt app.wasm -o app.wasm          Optimize in place, after wasm-opt
@@ -83,15 +86,15 @@ pub struct Arguments {
     #[arg(long, help_heading = DEBUG_INFO)]
     pub drop_debug_info: bool,
 
-    /// The module's source map
+    /// The module's source map. Also -ism
     #[arg(long, value_name = "FILE", help_heading = DEBUG_INFO)]
     input_source_map: Option<PathBuf>,
 
-    /// Where to write the updated source map
+    /// Where to write the updated source map. Also -osm
     #[arg(long, value_name = "FILE", requires = "input_source_map", help_heading = DEBUG_INFO)]
     output_source_map: Option<PathBuf>,
 
-    /// The URL by which the module refers to that map. Default: the old one, with the new file name
+    /// The URL by which the module refers to that map. Also -osu. Default: the old one, with the new file name
     #[arg(long, value_name = "URL", requires = "output_source_map", help_heading = DEBUG_INFO)]
     output_source_map_url: Option<String>,
 
@@ -145,6 +148,21 @@ pub struct DebugPaths<'a> {
 }
 
 impl Arguments {
+    /// Exits if they are wrong.
+    pub fn of_this_run() -> Arguments {
+        let command = &mut Arguments::command();
+        let words = habits::translated(std::env::args_os().collect(), command).unwrap_or_else(|error| error.exit());
+        let mut arguments = Arguments::parse_from(words);
+        // `/dev/stdout` is `-` by another name.
+        if matches!(&arguments.output, Some(Stream::File(path)) if Place::of(path).ok() == Some(Place::Stdout)) {
+            arguments.output = Some(Stream::Standard);
+        }
+        if let Some(conflict) = arguments.conflict() {
+            command.error(ErrorKind::ArgumentConflict, conflict).exit();
+        }
+        arguments
+    }
+
     fn prints(&self) -> bool {
         self.report.is_some() || !self.explain.is_empty()
     }
@@ -169,13 +187,7 @@ impl Arguments {
         })
     }
 
-    /// Exits as clap does, for the rules that its attributes cannot state.
-    pub fn ensure_consistent(&self) {
-        if let Some(conflict) = self.conflict() {
-            Arguments::command().error(ErrorKind::ArgumentConflict, conflict).exit();
-        }
-    }
-
+    /// The rules that clap's attributes cannot state.
     fn conflict(&self) -> Option<String> {
         let destination = self.destination();
         if self.prints() && destination == Some(&Stream::Standard) {
@@ -188,11 +200,15 @@ impl Arguments {
             match (input, output, destination) {
                 (Some(_), None, Some(_)) => Some(format!("--input-{kind} needs --output-{kind}, as the code moves")),
                 (_, Some(_), None) => Some(format!("--output-{kind} needs -o, as it is for the new module")),
-                (_, Some(path), Some(Stream::File(module))) if path == module => {
+                (_, Some(path), Some(Stream::File(module))) if is_same_file(path, module) => {
                     Some(format!("--output-{kind} and -o name the same file"))
                 }
                 _ => None,
             }
         })
     }
+}
+
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    matches!((Place::of(first), Place::of(second)), (Ok(Place::File(first)), Ok(Place::File(second))) if first == second)
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod gains;
+mod habits;
 mod input;
 mod json;
 mod output;
@@ -13,10 +14,9 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use clap::Parser;
+use anyhow::{Context, Result, anyhow, ensure};
 use wasm_simd_opt::{
-    DebugFile, Link, Optimized, Options, Profile, Symbols, UnrelatedProfiles, explain, inert, optimize,
+    DebugFile, Link, Optimized, Options, Profile, Symbols, Unusable, explain, inert, optimize, to_text,
 };
 
 use arguments::{Arguments, Format, Stream};
@@ -25,7 +25,7 @@ use arguments::{Arguments, Format, Stream};
 const COULD_IMPROVE: u8 = 3;
 
 pub fn main() -> ExitCode {
-    run(&Arguments::parse()).unwrap_or_else(|error| {
+    run(&Arguments::of_this_run()).unwrap_or_else(|error| {
         let message = format!("{error:#}");
         // An error in text input quotes its place on further lines. In any other, a line break is the module's.
         let lines: Vec<_> = if error.is::<wat::Error>() { message.lines().collect() } else { vec![&message] };
@@ -40,7 +40,6 @@ fn note(text: &str) {
 }
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {
-    arguments.ensure_consistent();
     let destination = arguments.destination();
     ensure!(
         destination != Some(&Stream::Standard) || arguments.emit_text || !io::stdout().is_terminal(),
@@ -50,7 +49,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     let bytes = input::read_module(&arguments.input).with_context(in_input)?;
     let options = options(arguments)?;
     let optimized =
-        optimize(&bytes, &options).map_err(|error| blaming_profiles(error, arguments)).with_context(in_input)?;
+        optimize(&bytes, &options).map_err(|error| naming_files(error, arguments)).with_context(in_input)?;
 
     let mut printed = Vec::new();
     if !arguments.explain.is_empty() {
@@ -77,9 +76,17 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 /// The library does not know the names of the files.
-fn blaming_profiles(error: anyhow::Error, arguments: &Arguments) -> anyhow::Error {
-    let names: Vec<_> = arguments.profile.iter().map(|path| path.display().to_string()).collect();
-    if error.is::<UnrelatedProfiles>() { error.context(format!("in {}", names.join(", "))) } else { error }
+fn naming_files(error: anyhow::Error, arguments: &Arguments) -> anyhow::Error {
+    let Some(&unusable) = error.downcast_ref::<Unusable>() else { return error };
+    let [source_map, dwarf] = arguments.debug_files();
+    let paths: Vec<&Path> = match unusable {
+        Unusable::SourceMap => source_map.input.into_iter().collect(),
+        Unusable::SeparateDwarf => dwarf.input.into_iter().collect(),
+        Unusable::Profiles => arguments.profile.iter().map(|path| &**path).collect(),
+    };
+    let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    let causes: Vec<_> = error.chain().skip(1).map(ToString::to_string).collect();
+    anyhow!("{unusable} {}: {}", names.join(", "), causes.join(": "))
 }
 
 fn read_profile(path: &Path) -> Result<Profile> {
@@ -116,7 +123,7 @@ fn options(arguments: &Arguments) -> Result<Options> {
 }
 
 fn write(arguments: &Arguments, destination: &Stream, optimized: &Optimized) -> Result<()> {
-    let text = arguments.emit_text.then(|| wasmprinter::print_bytes(&optimized.module)).transpose()?;
+    let text = arguments.emit_text.then(|| to_text(&optimized.module)).transpose()?;
     let module = text.as_ref().map_or(&optimized.module[..], String::as_bytes);
     let debug_files = arguments.debug_files().into_iter().zip([&optimized.source_map, &optimized.separate_dwarf]);
     let mut files: Vec<_> = debug_files.filter_map(|(paths, contents)| paths.output.zip(contents.as_deref())).collect();

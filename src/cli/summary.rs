@@ -1,7 +1,7 @@
 //! The few lines that every run prints on stderr.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wasm_simd_opt::{Report, Restriction, Skip, inert};
 
@@ -25,6 +25,7 @@ pub fn render(input: &str, report: &Report, was_written: bool) -> String {
     let rewrites = rewrites_by_count(report);
     let total: u32 = rewrites.iter().map(|&(_, count)| count).sum();
     let what = match total {
+        0 if report.restrictions.iter().any(Restriction::forbids_any_change) => "left as it is".to_owned(),
         0 => "nothing to improve".to_owned(),
         _ => format!(
             "{} {} in {}",
@@ -50,18 +51,25 @@ pub fn render(input: &str, report: &Report, was_written: bool) -> String {
     out
 }
 
-/// For each restriction, the flags that lift it.
+/// For each restriction, what lifts it.
 pub fn warnings(report: &Report) -> String {
     let warning = |restriction: &Restriction| {
-        let update = match restriction {
-            Restriction::SourceMap => "--input-source-map and --output-source-map, or ",
-            Restriction::SeparateDwarf => "--input-dwarf and --output-dwarf, or ",
-            Restriction::CannotUpdate(_) => "",
+        let advice = match restriction {
+            Restriction::SourceMap => {
+                "for the rest, pass --input-source-map and --output-source-map, or --drop-debug-info"
+            }
+            Restriction::SeparateDwarf => "for the rest, pass --input-dwarf and --output-dwarf, or --drop-debug-info",
+            Restriction::CannotUpdate(_) => "for the rest, pass --drop-debug-info",
+            Restriction::Signed => "optimize it before it is signed",
+            Restriction::Relocations => "link it without --emit-relocs, or optimize it after the tool that needs them",
         };
-        format!(
-            "warning: only rewrites that move no code were allowed, because {}\n  for the rest, pass {update}--drop-debug-info\n",
-            inert(&restriction.to_string())
-        )
+        let outcome = if restriction.forbids_any_change() {
+            "nothing was changed"
+        } else {
+            "only rewrites that move no code were allowed"
+        };
+        format!("warning: {outcome}, because {}\n  {advice}\n", inert(&restriction.to_string()))
     };
-    report.restrictions.iter().map(warning).collect()
+    // The core modules of a component often have the same to say.
+    report.restrictions.iter().map(warning).collect::<BTreeSet<_>>().into_iter().collect()
 }

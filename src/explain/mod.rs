@@ -108,7 +108,8 @@ impl Subject<'_> {
     fn write_limits(&self, out: &mut String) -> Result<()> {
         let Options { only, skip, .. } = self.options;
         for restriction in &self.report.restrictions {
-            writeln!(out, "Only shuffle masks could change: {}.", inert(&restriction.to_string()))?;
+            let what = if restriction.forbids_any_change() { "Nothing" } else { "Only shuffle masks" };
+            writeln!(out, "{what} could change: {}.", inert(&restriction.to_string()))?;
         }
         if !only.is_empty() && !self.input.names.matching(only).contains(&self.function) {
             writeln!(out, "It is not among the functions chosen for this run.")?;

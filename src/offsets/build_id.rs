@@ -3,13 +3,35 @@
 use sha2::{Digest, Sha256};
 use wasmparser::BinaryReader;
 
+use crate::sections::{self, Section};
+
 pub const SECTION: &str = "build_id";
+
+/// The length that stands before the id, and the id. Linkers write both, and some older tools the bare id.
+fn split(data: &[u8]) -> (&[u8], &[u8]) {
+    let id = BinaryReader::new(data, 0).read_reader().ok().map(|id| id.range()).filter(|id| id.end == data.len());
+    data.split_at(id.map_or(0, |id| id.start))
+}
+
+pub fn of<'a>(sections: &[Section<'a>]) -> Option<&'a [u8]> {
+    sections::custom(sections, SECTION).map(|section| split(section.data).1)
+}
 
 /// An id of the same length, which depends on the old id and the new code alone.
 pub fn renewed(data: &[u8], code: &[u8]) -> Vec<u8> {
-    // Linkers write the id after its length. Some older tools write it bare.
-    let id = BinaryReader::new(data, 0).read_reader().ok().map(|id| id.range()).filter(|id| id.end == data.len());
-    let length_prefix = &data[..id.map_or(0, |id| id.start)];
     let digest = Sha256::new().chain_update(data).chain_update(code).finalize();
-    length_prefix.iter().chain(digest.iter().cycle()).take(data.len()).copied().collect()
+    split(data).0.iter().chain(digest.iter().cycle()).take(data.len()).copied().collect()
+}
+
+/// If `text` spells `old`, `new` in the same way: in hex of either case, with any dashes, and cut or padded to a UUID.
+pub fn respelled(text: &str, old: &[u8], new: &[u8]) -> Option<String> {
+    let is_upper = text.contains(|letter: char| letter.is_ascii_uppercase());
+    let encoding = if is_upper { data_encoding::HEXUPPER } else { data_encoding::HEXLOWER };
+    let (old, new) = (encoding.encode(old), encoding.encode(new));
+    let mut digits = old.chars().zip(new.chars());
+    let respell = |letter| match if letter == '-' { None } else { digits.next() } {
+        Some((old, new)) => (letter == old).then_some(new),
+        None => Some(letter),
+    };
+    text.chars().map(respell).collect()
 }

@@ -13,6 +13,9 @@ use crate::report::FunctionIndex;
 pub const SECTION: &str = "name";
 const LABELS: u8 = 3;
 
+/// For each old label of a function, its new number if its block is still there.
+type Numbers = Vec<Option<u32>>;
+
 /// Each subsection of label names, whole and as its contents, as far as the section can be read.
 fn subsections(data: &[u8]) -> impl Iterator<Item = (Range<usize>, BinaryReader<'_>)> {
     let mut reader = BinaryReader::new(data, 0);
@@ -27,14 +30,23 @@ pub fn are_named(data: &[u8]) -> bool {
     subsections(data).next().is_some()
 }
 
-/// Label names that cannot be read are left out.
 pub fn follow(data: &[u8], map: &CodeMap) -> Vec<u8> {
+    edited(data, |function| map.change(function).map(new_numbers).transpose())
+}
+
+/// With no names for the labels of the functions that are `chosen`.
+pub fn without(data: &[u8], chosen: impl Fn(FunctionIndex) -> bool) -> Vec<u8> {
+    edited(data, |function| Ok(chosen(function).then(Vec::new)))
+}
+
+/// `numbering` gives `None` where the numbers stay. Label names that cannot be read are left out.
+fn edited(data: &[u8], numbering: impl Fn(FunctionIndex) -> Result<Option<Numbers>>) -> Vec<u8> {
     let mut out = Vec::with_capacity(data.len());
     let mut copied = 0;
     for (whole, contents) in subsections(data) {
         out.extend_from_slice(&data[copied..whole.start]);
         copied = whole.end;
-        if let Ok(names) = renumbered(contents, map) {
+        if let Ok(names) = renumbered(contents, &numbering) {
             out.push(LABELS);
             names.encode(&mut out);
         }
@@ -43,11 +55,11 @@ pub fn follow(data: &[u8], map: &CodeMap) -> Vec<u8> {
     out
 }
 
-fn renumbered(contents: BinaryReader, map: &CodeMap) -> Result<Vec<u8>> {
+fn renumbered(contents: BinaryReader, numbering: impl Fn(FunctionIndex) -> Result<Option<Numbers>>) -> Result<Vec<u8>> {
     let mut functions = IndirectNameMap::new();
     for function in wasmparser::IndirectNameMap::new(contents)? {
         let function = function?;
-        let numbers = map.change(FunctionIndex(function.index)).map(new_numbers).transpose()?;
+        let numbers = numbering(FunctionIndex(function.index))?;
         let mut names = NameMap::new();
         for label in function.names {
             let label = label?;
@@ -63,8 +75,7 @@ fn renumbered(contents: BinaryReader, map: &CodeMap) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// For each old label, its new number if its block is still there.
-fn new_numbers(change: Change) -> Result<Vec<Option<u32>>> {
+fn new_numbers(change: Change) -> Result<Numbers> {
     let new = block_offsets(&change.new.body.bytes)?;
     let number = |old: u32| Some(new.binary_search(&change.kept(old)?).ok()? as u32);
     Ok(block_offsets(change.old.bytes())?.into_iter().map(number).collect())

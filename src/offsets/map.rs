@@ -12,7 +12,7 @@ use crate::sections;
 pub type CodeOffset = u64;
 
 /// No module is this large. Linkers mark the code that they removed with addresses from here up.
-const TOMBSTONES: CodeOffset = 1 << 31;
+pub const TOMBSTONES: CodeOffset = 1 << 31;
 
 /// A function whose body was replaced. Its offsets count from the start of that body.
 #[derive(Clone, Copy)]
@@ -84,6 +84,15 @@ impl<'a> CodeMap<'a> {
 
     pub fn is_identity(&self) -> bool {
         self.outcomes.values().all(Result::is_err)
+    }
+
+    /// Whether bodies changed only in place, if at all.
+    pub fn moves_nothing(&self) -> bool {
+        let is_in_place = |Change { old, new }: Change| {
+            old.bytes().len() == new.body.bytes.len()
+                && new.body.placements.iter().all(|placed| placed.offset == placed.origin.offset)
+        };
+        self.functions.iter().filter_map(|function| function.change).all(is_in_place)
     }
 
     pub fn change(&self, index: FunctionIndex) -> Option<Change<'a>> {

@@ -1,56 +1,100 @@
-//! Keeps true whatever refers to places in the code: DWARF, source maps, branch hints and label names.
+//! Keeps true whatever refers to places in the code: DWARF, source maps, annotations and label names.
 
+mod annotations;
 mod build_id;
+pub mod companions;
 pub mod dwarf;
-mod hints;
 mod labels;
 mod links;
 mod map;
+pub mod seals;
 pub mod source_map;
+mod text;
 
 use anyhow::{Context, Result, ensure};
-use wasmparser::Parser;
+
+pub use text::to_text;
 
 use crate::load::Module;
 use crate::pipeline::Outcomes;
 use crate::report::Restriction;
 use crate::sections::{self, Edit, Section};
-use crate::{DebugFile, Optimized, Options};
+use crate::{DebugFile, Link, Optimized, Options};
 use map::CodeMap;
+use source_map::SourceMap;
 
-/// Sections that annotate instructions by their offsets.
-const CODE_METADATA: &str = "metadata.code.";
-
-fn is_unknown_metadata(name: &str) -> bool {
-    name.starts_with(CODE_METADATA) && name != hints::SECTION
+fn is_unknown_annotation(section: &Section) -> bool {
+    section.name.is_some_and(|name| annotations::is_section(name) && !annotations::can_follow(name, section.data))
 }
 
 /// Whether the section is one that `Options::drop_debug_info` is for.
-fn is_debug_info(name: &str) -> bool {
-    dwarf::is_section(name) || is_unknown_metadata(name) || [links::SOURCE_MAP, links::DWARF].contains(&name)
+fn is_debug_info(section: &Section) -> bool {
+    is_unknown_annotation(section)
+        || section.name.is_some_and(|name| dwarf::is_section(name) || [links::SOURCE_MAP, links::DWARF].contains(&name))
+}
+
+/// The file that was given for the section, if that links to one.
+fn given_for<'a>(section: &Section, options: &'a Options) -> Option<&'a DebugFile> {
+    let file = match section.name {
+        Some(links::SOURCE_MAP) => options.source_map.as_ref(),
+        Some(links::DWARF) => options.separate_dwarf.as_ref(),
+        _ => None,
+    };
+    // A file in the section itself stays another one, unless it makes way for a URL.
+    file.filter(|file| matches!(file.link, Link::Url(_)) || !links::is_inline(section))
+}
+
+/// The source map that the module holds in a `data:` URL.
+pub fn inline_source_map(module: &Module) -> Option<Result<SourceMap>> {
+    let section = module.custom_section(links::SOURCE_MAP).filter(|section| links::is_inline(section))?;
+    Some(links::inline_file(section).and_then(|json| companions::source_map_of(module, &json)))
 }
 
 /// Whether `follow` has anything to do.
 pub fn are_held(module: &Module, options: &Options) -> bool {
     let holds = |section: &Section| match section.name {
         Some(labels::SECTION) => labels::are_named(section.data),
-        Some(name) => is_debug_info(name) || [hints::SECTION, build_id::SECTION].contains(&name),
+        Some(name) => is_debug_info(section) || annotations::is_section(name) || name == build_id::SECTION,
         None => false,
     };
     options.source_map.is_some() || options.separate_dwarf.is_some() || module.sections.iter().any(holds)
 }
 
-/// What the names of the sections show to be out of reach.
+/// What shows to be out of reach before anything is rewritten.
 pub fn restrictions(module: &Module, options: &Options) -> Vec<Restriction> {
     if options.drop_debug_info || !module.bodies.iter().any(|body| body.computes_on_vectors) {
         return Vec::new();
     }
-    let restriction = |name: &str| match name {
-        links::SOURCE_MAP => options.source_map.is_none().then_some(Restriction::SourceMap),
-        links::DWARF => options.separate_dwarf.is_none().then_some(Restriction::SeparateDwarf),
-        _ => is_unknown_metadata(name).then(|| Restriction::CannotUpdate(format!("unknown section {name:?}"))),
+    let of_section = |section: &Section| match section.name? {
+        _ if given_for(section, options).is_some() => None,
+        links::SOURCE_MAP if links::is_inline(section) => {
+            ensure_inline_can_follow(module, section).context("the source map in the module").err().map(cannot_update)
+        }
+        links::DWARF if links::is_inline(section) => Some(Restriction::CannotUpdate("it is in a data: URL".to_owned())),
+        links::SOURCE_MAP => Some(Restriction::SourceMap),
+        links::DWARF => Some(Restriction::SeparateDwarf),
+        name => is_unknown_annotation(section).then(|| Restriction::CannotUpdate(format!("unknown section {name:?}"))),
     };
-    module.sections.iter().filter_map(|section| restriction(section.name?)).collect()
+    let of_map = |file: &DebugFile| {
+        let can_follow = SourceMap::parse(&file.contents).and_then(|map| ensure_can_follow(&map));
+        can_follow.context("the source map").err().map(cannot_update)
+    };
+    module.sections.iter().filter_map(of_section).chain(options.source_map.as_ref().and_then(of_map)).collect()
+}
+
+fn cannot_update(cause: anyhow::Error) -> Restriction {
+    Restriction::CannotUpdate(format!("{cause:#}"))
+}
+
+fn ensure_can_follow(map: &SourceMap) -> Result<()> {
+    map.immovable_field()
+        .map_or(Ok(()), |name| Err(anyhow::anyhow!("its field {name:?} has offsets in a draft format")))
+}
+
+fn ensure_inline_can_follow(module: &Module, section: &Section) -> Result<()> {
+    let is_before_code = sections::code(&module.sections).is_some_and(|code| section.whole.start < code.whole.start);
+    ensure!(!is_before_code, "it stands before the code, which would move with its size");
+    inline_source_map(module).map_or(Ok(()), |map| ensure_can_follow(&map?))
 }
 
 /// Brings `optimized`, in which only the code has changed so far, in line with that code.
@@ -59,18 +103,12 @@ pub fn follow(module: &Module, outcomes: &Outcomes, options: &Options, optimized
     let mut output = std::mem::take(&mut optimized.module);
     if options.drop_debug_info {
         output = sections::edited(&output, |section| {
-            let is_given = match section.name {
-                Some(links::SOURCE_MAP) => options.source_map.is_some(),
-                Some(links::DWARF) => options.separate_dwarf.is_some(),
-                _ => false,
-            };
-            Ok(if section.name.is_some_and(is_debug_info) && !is_given { Edit::Drop } else { Edit::Keep })
+            Ok(if is_debug_info(section) && given_for(section, options).is_none() { Edit::Drop } else { Edit::Keep })
         })?;
     }
     let map = CodeMap::new(module, outcomes, &output)?;
     let restrictions = &optimized.report.restrictions;
     if let Some(DebugFile { contents, .. }) = &options.separate_dwarf {
-        ensure_belongs(contents, module).context("cannot use the DWARF file")?;
         optimized.separate_dwarf = Some(follow_in(contents, &map, restrictions)?);
     }
     let mut output = follow_in(&output, &map, restrictions)?;
@@ -79,24 +117,19 @@ pub fn follow(module: &Module, outcomes: &Outcomes, options: &Options, optimized
             output = links::relinked(output, name, &file.link)?;
         }
     }
+    let new = sections::split(&output)?;
     if let Some(DebugFile { contents, .. }) = &options.source_map {
-        let code_start = sections::code(&sections::split(&output)?).map_or(0, |code| code.contents.start);
-        optimized.source_map = Some(source_map::follow(contents, &map, code_start)?);
+        let followed = SourceMap::parse(contents)?.followed(&map, &module.sections, &new)?;
+        optimized.source_map = Some(followed.unwrap_or_else(|| contents.clone()));
+    }
+    let [old_link, new_link] = [&module.sections, &new].map(|all| Some(sections::custom(all, links::SOURCE_MAP)?.data));
+    if old_link == new_link
+        && let Some(Ok(inline)) = inline_source_map(module)
+        && let Some(json) = inline.followed(&map, &module.sections, &new)?
+    {
+        output = links::relinked(output, links::SOURCE_MAP, &links::inline_json(&json))?;
     }
     optimized.module = output;
-    Ok(())
-}
-
-fn ensure_belongs(dwarf_file: &[u8], module: &Module) -> Result<()> {
-    ensure!(Parser::is_core_wasm(dwarf_file), "it is not a WebAssembly module");
-    let theirs = sections::split(dwarf_file)?;
-    ensure!(sections::custom(&theirs, dwarf::INFO).is_some(), "it holds no DWARF");
-    let ours = |their: &Section| module.sections.iter().find(|our| (our.id, our.name) == (their.id, their.name));
-    let mut telling = theirs.iter().filter(|their| their.is_code() || their.name == Some(build_id::SECTION));
-    ensure!(
-        telling.all(|their| ours(their).is_none_or(|our| our.data == their.data)),
-        "it is from another build: its code or build_id differs from the module's"
-    );
     Ok(())
 }
 
@@ -113,7 +146,7 @@ fn follow_in(file: &[u8], map: &CodeMap, restrictions: &[Restriction]) -> Result
         || is_restricted && before_code.any(|section| section.name.is_some_and(dwarf::is_section));
     let mut dwarf = match keeps_dwarf {
         true => dwarf::Changes::default(),
-        false => dwarf::follow(&old, map).map_err(|cause| Restriction::CannotUpdate(format!("{cause:#}")))?,
+        false => dwarf::follow(&old, map).map_err(cannot_update)?,
     };
     let mut output = sections::edited(file, |section| {
         Ok(match section.name {
@@ -121,7 +154,9 @@ fn follow_in(file: &[u8], map: &CodeMap, restrictions: &[Restriction]) -> Result
             Some(name) if dwarf::is_section(name) => dwarf.take(name),
             _ if is_restricted => Edit::Keep,
             // Engines ignore hints that they cannot read.
-            Some(hints::SECTION) => hints::follow(section.data, map).map_or(Edit::Drop, Edit::Replace),
+            Some(name) if annotations::can_follow(name, section.data) => {
+                annotations::follow(section.data, map).map_or(Edit::Drop, Edit::Replace)
+            }
             Some(labels::SECTION) => Edit::Replace(labels::follow(section.data, map)),
             Some(build_id::SECTION) => Edit::Replace(build_id::renewed(section.data, map.new_code)),
             _ => Edit::Keep,

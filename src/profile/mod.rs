@@ -5,10 +5,9 @@ mod heat;
 mod matching;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use flate2::read::MultiGzDecoder;
 
 pub use heat::{Heat, Share};
@@ -16,6 +15,7 @@ pub use heat::{Heat, Share};
 use crate::component;
 use crate::load::Module;
 use crate::load::mistaken::{GZIP, ensure_is_no_pointer};
+use crate::options::Unusable;
 
 /// A small archive can unpack to more than any machine holds.
 const MOST_UNPACKED_BYTES: u64 = 2 << 30;
@@ -63,18 +63,6 @@ fn unpacked(gzip: &[u8]) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The error for [`Options::profiles`](crate::Options::profiles) in which the module took no time.
-#[derive(Clone, Copy, Debug)]
-pub struct UnrelatedProfiles;
-
-impl fmt::Display for UnrelatedProfiles {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("no sample is from this module: profile this very build, and pass the file of each thread")
-    }
-}
-
-impl std::error::Error for UnrelatedProfiles {}
-
 /// One thread may well have run none of `bytes`, and one core module of a component none of its code.
 pub fn ensure_related(profiles: &[Profile], bytes: &[u8]) -> Result<()> {
     if profiles.is_empty() {
@@ -85,5 +73,6 @@ pub fn ensure_related(profiles: &[Profile], bytes: &[u8]) -> Result<()> {
             return Ok(());
         }
     }
-    Err(UnrelatedProfiles.into())
+    let cause = anyhow!("no sample is from this module: profile this very build, and pass the file of each thread");
+    Err(cause.context(Unusable::Profiles))
 }

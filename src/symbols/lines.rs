@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::inert;
 use crate::load::Module;
 use crate::offsets::dwarf::{self, Reader};
-use crate::offsets::source_map;
+use crate::offsets::inline_source_map;
+use crate::offsets::source_map::{MappedLine, SourceMap};
 use crate::sections;
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -42,8 +43,8 @@ pub struct Lines {
 impl Lines {
     /// Debug info that cannot be read gives no lines.
     pub fn of(module: &Module, source_map: Option<&[u8]>, dwarf_file: Option<&[u8]>) -> Lines {
-        let lines = match source_map {
-            Some(json) => Lines::of_source_map(json),
+        let lines = match source_map.map(SourceMap::parse).or_else(|| inline_source_map(module)) {
+            Some(map) => map.map(|map| Lines::of_source_map(&map)),
             None => Lines::of_dwarf(module, dwarf_file.unwrap_or(module.bytes)),
         };
         let mut lines = lines.unwrap_or_default();
@@ -65,14 +66,9 @@ impl Lines {
         rows.iter().map(|row| SourceLine { file: &self.files[row.file], line: row.line })
     }
 
-    fn of_source_map(json: &[u8]) -> Result<Lines> {
-        let map = source_map::parse(json)?;
-        let rows = map.tokens().filter(|token| token.has_source()).map(|token| Row {
-            offset: token.get_dst_col() as usize,
-            file: token.get_src_id() as usize,
-            line: u64::from(token.get_src_line()) + 1,
-        });
-        Ok(Lines { files: map.sources().map(inert).collect(), rows: rows.collect() })
+    fn of_source_map(map: &SourceMap) -> Lines {
+        let rows = map.lines().map(|MappedLine { offset, file, line }| Row { offset, file, line: u64::from(line) + 1 });
+        Lines { files: map.files().map(inert).collect(), rows: rows.collect() }
     }
 
     fn of_dwarf(module: &Module, file: &[u8]) -> Result<Lines> {

@@ -1,4 +1,4 @@
-//! Branch hints and names.
+//! Branch hints, Binaryen's annotations and names.
 
 use crate::command::{Scratch, assert_contains};
 use crate::modules::{WASTEFUL, bodies, section, wasteful, wasteful_function, with_section};
@@ -58,4 +58,46 @@ fn hints_and_label_names_that_cannot_be_read_are_dropped() {
     assert_eq!(bodies(&output), bodies(&scratch.tool("plain.wasm").ok().stdout));
     assert_eq!(section(&output, "name"), Some(&module_name[..]));
     assert_eq!(section(&output, "metadata.code.branch_hint"), None);
+}
+
+#[test]
+fn binaryens_annotations_stay_on_their_calls_and_functions() {
+    let scratch = Scratch::new();
+    let module = wat::parse_str(format!(
+        r#"(module (import "env" "pure" (func $pure)) (import "env" "effect" (func $effect))
+             (func (param $v v128) (result i32) {WASTEFUL} (call $pure) {}))"#,
+        "(call $effect)".repeat(12)
+    ))
+    .unwrap();
+    // Function 2 has one annotation as a whole, and one with a value on its call of `$pure`.
+    let annotations = |module: &[u8]| {
+        let call = bodies(module)[0].windows(4).position(|bytes| bytes == [0x10, 0, 0x10, 1]).unwrap();
+        vec![1, 2, 2, 0, 0, call as u8, 1, 0x7f]
+    };
+    let name = "binaryen.removable.if.unused";
+    scratch.write("in.wasm", with_section(module.clone(), name, &annotations(&module)));
+    let output = scratch.tool("in.wasm").ok().stdout;
+    assert_ne!(annotations(&output), annotations(&module));
+    assert_eq!(section(&output, name).unwrap(), annotations(&output));
+    let assembled = wat::parse_str(scratch.tool("in.wasm -S").ok().text()).unwrap();
+    assert_eq!(section(&assembled, name).unwrap(), [1, 2, 1, 0, 0]);
+
+    let unknown = with_section(wasteful(), "binaryen.novel", b"in another format");
+    scratch.write("in.wasm", &unknown);
+    assert_eq!(scratch.tool("in.wasm").ok().says("unknown section \"binaryen.novel\"").stdout.len(), unknown.len());
+}
+
+#[test]
+fn text_has_the_right_labels_after_a_delegate() {
+    let scratch = Scratch::new();
+    let blocks = "block $outer block $inner local.get 0 br_if $inner end i32.const 1 return end i32.const 2";
+    let function = |start: &str| format!("(func (param i32) (result i32) {start} {blocks})");
+    let functions = ["try delegate 0", "try $named block $in try delegate $named end end", ""].map(function).concat();
+    let module = wat::parse_str(format!("(module {functions})")).unwrap();
+    for input in [module.clone(), wat::parse_str(format!("(component (core module {functions}))")).unwrap()] {
+        scratch.write("in.wasm", input);
+        let text = scratch.tool("in.wasm -S").ok().text();
+        assert_eq!(bodies(&wat::parse_str(&text).unwrap()), bodies(&module));
+        assert_eq!(text.matches("br_if $inner").count(), 1, "{text}");
+    }
 }

@@ -6,7 +6,7 @@ use wasm_simd_opt::{Options, Restriction, optimize};
 use crate::command::{Scratch, assert_contains, fixture};
 use crate::modules::{bodies, code_start, custom_sections, instruction_offsets, section, wasteful, with_section};
 
-const MAP_FLAGS: &str = "--input-source-map mapped.wasm.map --output-source-map out.map";
+pub const MAP_FLAGS: &str = "--input-source-map mapped.wasm.map --output-source-map out.map";
 const DWARF_FLAGS: &str = "--input-dwarf separate.wasm.debug.wasm --output-dwarf out.debug.wasm";
 
 /// The lines of kernel.c on which `traps.cjs` makes it trap.
@@ -76,17 +76,6 @@ fn separate_dwarf_follows_the_code() {
     assert_dwarf_follows(&scratch, ["separate.wasm", "separate.wasm.debug.wasm"], ["out.wasm", "out.debug.wasm"]);
     assert_eq!(bodies(&scratch.read("out.debug.wasm")), bodies(&scratch.read("out.wasm")));
     assert_eq!(section(&scratch.read("out.wasm"), "external_debug_info").unwrap(), b"\x0eout.debug.wasm");
-}
-
-#[test]
-fn debug_files_of_another_kind_or_build_are_refused() {
-    let scratch = Scratch::new();
-    scratch.tool("separate.wasm --check --input-dwarf dwarf4.wasm").exits(1).says("from another build");
-    scratch.tool("separate.wasm --check --input-dwarf separate.wasm").exits(1).says("holds no DWARF");
-    scratch.tool("separate.wasm --check --input-dwarf mapped.wasm.map").exits(1).says("not a WebAssembly module");
-    scratch.tool("mapped.wasm --check --input-source-map mapped.wasm").exits(1).says("cannot read the source map");
-    scratch.write("glue.js.map", r#"{"version":3,"sources":["a.ts"],"names":[],"mappings":"AAAA;AACA"}"#);
-    scratch.tool("mapped.wasm --check --input-source-map glue.js.map").exits(1).says("not for a WebAssembly module");
 }
 
 #[test]

@@ -89,6 +89,55 @@ fn links_permissions_and_pipes_stay_what_they_are() {
     assert_eq!((scratch.read("real.wasm"), mode("real.wasm") & 0o777), (scratch.read("new.wasm"), 0o750));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_gets_its_target() {
+    use std::os::unix::fs::symlink;
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("dist")).unwrap();
+    for (link, target) in [("link.wasm", "dist/next.wasm"), ("dist/next.wasm", "real.wasm"), ("circle", "circle")] {
+        symlink(target, scratch.path(link)).unwrap();
+    }
+    scratch.tool("dwarf4.wasm -o link.wasm").ok();
+    assert_eq!(scratch.read("dist/real.wasm"), scratch.tool("dwarf4.wasm").ok().stdout);
+    scratch.tool("dwarf4.wasm -o circle").exits(1).says("cannot write circle: too many levels");
+    assert!(["link.wasm", "dist/next.wasm", "circle"].iter().all(|link| scratch.path(link).is_symlink()));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_the_shell_opened_is_written_to_and_not_replaced() {
+    let scratch = Scratch::new();
+    let module = scratch.tool("dwarf4.wasm").ok().stdout;
+    for (path, descriptor) in [("/dev/stdout", 1), ("/dev/fd/1", 1), ("/dev/stderr", 2), ("/dev/fd/3", 3)] {
+        scratch.write("log", "earlier\n");
+        let script = format!("{{ '{TOOL}' dwarf4.wasm -q -o {path}; echo later >&{descriptor}; }} {descriptor}>>log");
+        Ran::of(scratch.command("sh", "-c").arg(script)).ok();
+        assert_eq!(scratch.read("log"), [b"earlier\n", &module[..], b"later\n"].concat(), "{path}");
+    }
+    scratch.tool("dwarf4.wasm --report -o /dev/stdout").exits(2).says("needs -o FILE");
+}
+
+#[test]
+fn flags_of_wasm_opt_work_or_are_explained() {
+    let scratch = Scratch::new();
+    let files = scratch.file_count();
+    for flags in
+        ["-O", "-O3", "-Oz", "-ol=3", "-all", "--all-features", "--enable-threads", "--disable-gc", "-ocimfs=9"]
+    {
+        scratch.tool(&format!("mapped.wasm {flags}")).exits(2).says("is a flag of wasm-opt, and is not needed here");
+    }
+    scratch.tool("-osm mapped.wasm").exits(2);
+    assert_eq!(scratch.file_count(), files);
+    let long = "--input-source-map mapped.wasm.map --output-source-map long.map --output-source-map-url /m?a=b";
+    let short = "-ism mapped.wasm.map -osm short.map -osu=/m?a=b";
+    let [long, short] = [long, short].map(|flags| scratch.tool(&format!("mapped.wasm {flags}")).ok().stdout);
+    assert_eq!((short, scratch.read("short.map")), (long, scratch.read("long.map")));
+    scratch.write("-O3", wasteful());
+    scratch.tool("-oout.wasm -- -O3").ok();
+    assert!(scratch.path("out.wasm").exists());
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_gets_text_but_no_binary() {
@@ -131,7 +180,7 @@ fn wrong_arguments_exit_with_2() {
         ("--report=json --explain 0", "cannot share stdout"),
         ("-o out.wasm --input-source-map mapped.wasm.map", "needs --output-source-map"),
         ("--report --input-source-map mapped.wasm.map --output-source-map out.map", "needs -o"),
-        ("-o out --input-source-map mapped.wasm.map --output-source-map out", "the same file"),
+        ("-o out --input-source-map mapped.wasm.map --output-source-map ./out", "the same file"),
     ] {
         scratch.tool(&format!("mapped.wasm {flags}")).exits(2).says(cause);
     }

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod command;
+mod companions;
 mod components;
 mod debug_info;
 mod explain;
@@ -10,3 +11,5 @@ mod files;
 mod modules;
 mod profiles;
 mod reports;
+mod seals;
+mod source_maps;

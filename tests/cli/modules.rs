@@ -26,7 +26,10 @@ pub fn with_section(mut module: Vec<u8>, name: &str, data: &[u8]) -> Vec<u8> {
 }
 
 pub fn without_section(module: &[u8], name: &str) -> Vec<u8> {
-    let is_kept = |payload: &Payload| !matches!(payload, Payload::CustomSection(section) if section.name() == name);
+    only_sections(module, |payload| !matches!(payload, Payload::CustomSection(section) if section.name() == name))
+}
+
+pub fn only_sections(module: &[u8], is_kept: impl Fn(&Payload) -> bool) -> Vec<u8> {
     let mut rest = wasm_encoder::Module::new();
     for (id, range) in payloads(module).filter(is_kept).filter_map(|payload| payload.as_section()) {
         rest.section(&RawSection { id, data: &module[range] });

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
-use wasm_simd_opt::{FunctionIndex, Options, Profile, UnrelatedProfiles, optimize};
+use wasm_simd_opt::{FunctionIndex, Options, Profile, Unusable, optimize};
 
 use crate::command::{Scratch, assert_contains};
 use crate::modules::{WASTEFUL, bodies, body_offsets, without_section};
@@ -141,7 +141,7 @@ fn other_modules_and_scripts_are_ignored() {
     ];
     let all = [frames(&module(), &SAMPLES), alike.collect(), strangers.to_vec()].concat();
     assert_eq!(shares(&module(), &[profile(&all), profile(&strangers)]), SHARES);
-    assert!(optimize(&module(), &with_profiles(&[profile(&strangers)])).unwrap_err().is::<UnrelatedProfiles>());
+    assert!(optimize(&module(), &with_profiles(&[profile(&strangers)])).unwrap_err().is::<Unusable>());
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_profile_of_another_build_is_refused() {
     let samples = [(1, 5), (3, 1), (4, 1), (7, 1), (12, 1), (13, 1)];
     let options = with_profiles(&[profile(&frames(&build(0), &samples))]);
     optimize(&build(0), &options).unwrap();
-    assert!(optimize(&build(1), &options).unwrap_err().is::<UnrelatedProfiles>());
+    assert!(optimize(&build(1), &options).unwrap_err().is::<Unusable>());
 }
 
 #[test]
@@ -240,7 +240,7 @@ fn a_bad_profile_is_named_with_its_cause() {
         scratch.tool("in.wasm -o out.wasm --profile bad.json").exits(1).says("error: bad.json: ").says(cause);
     }
     scratch.write("idle.cpuprofile", cpuprofile(&[], 1000).to_string());
-    let refusal = "in.wasm: in idle.cpuprofile: no sample is from this module";
+    let refusal = "in.wasm: cannot use the profile idle.cpuprofile: no sample is from this module";
     scratch.tool("in.wasm -o out.wasm --profile idle.cpuprofile").exits(1).says(refusal);
     assert!(!scratch.path("out.wasm").exists());
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use gimli::write::{self, EndianVec};
 use gimli::{EndianSlice, LittleEndian, UnitType};
 
-use super::map::CodeMap;
+use super::map::{CodeMap, CodeOffset, TOMBSTONES};
 use crate::sections::{self, Edit, Section};
 
 pub type Reader<'a> = EndianSlice<'a, LittleEndian>;
@@ -50,6 +50,25 @@ pub fn load<'a>(sections: &[Section<'a>]) -> gimli::Result<gimli::Dwarf<Reader<'
     gimli::Dwarf::load(|id| {
         Ok(Reader::new(sections::custom(sections, id.name()).map_or(&[], |section| section.data), LittleEndian))
     })
+}
+
+/// The places that the line tables name, but for those in code that the linker removed.
+pub fn line_addresses(sections: &[Section]) -> gimli::Result<Vec<CodeOffset>> {
+    let dwarf = load(sections)?;
+    let (mut addresses, mut sequence) = (Vec::new(), Vec::new());
+    let mut headers = dwarf.units();
+    while let Some(header) = headers.next()? {
+        let Some(mut rows) = dwarf.unit(header)?.line_program.map(|program| program.rows()) else { continue };
+        while let Some((_, row)) = rows.next_row()? {
+            sequence.push(row.address());
+            if row.end_sequence() {
+                // Older linkers, and Binaryen, move such code to 0.
+                let is_live = (1..TOMBSTONES).contains(&sequence[0]);
+                addresses.extend(sequence.drain(..).filter(|&address| is_live && address > 0));
+            }
+        }
+    }
+    Ok(addresses)
 }
 
 /// What becomes of each DWARF section, by name.
