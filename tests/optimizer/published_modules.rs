@@ -5,19 +5,25 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use rayon::ThreadPoolBuilder;
+use test_support::differential::excerpt::{can_run, excerpts};
 use test_support::differential::{Effort, Seed, compare};
 use test_support::published::Published;
+use test_support::text::check_assembles_to_same_code;
+use wasm_simd_opt::load::Module;
 use wasm_simd_opt::{Optimized, Options, Report, optimize};
 
 use crate::contract::{check_only_code_changed, check_second_run, unlimited_growth};
 use crate::files::assert_snapshot;
 use crate::remains::Remains;
 
+const SAMPLED_FUNCTIONS: usize = 64;
+
 fn check(name: &str) -> Result<()> {
     let input = fs::read(Published::named(name)?.fetch()?)?;
     let optimized = optimize_on_threads(&input, 4)?;
     let (size, limit) = (optimized.module.len(), input.len() + input.len() / 200 + 256);
     ensure!(size <= limit, "{size} bytes are over the limit of {limit}");
+    check_sample_behaves_as_before(&input, &optimized)?;
     check_only_code_changed(&input, &optimized)?;
     ensure!(optimize_on_threads(&input, 1)?.module == optimized.module, "the output depends on the thread count");
     check_second_run(&optimized.module, &Options::default())?;
@@ -40,6 +46,24 @@ fn the_ladders_of_onnxruntime_lose_their_padding() -> Result<()> {
     Ok(())
 }
 
+/// The whole module was optimized, so the rules saw its memory as shared if it is, and it runs so too.
+fn check_sample_behaves_as_before(input: &[u8], optimized: &Optimized) -> Result<()> {
+    let (before, after) = (Module::parse(input)?, Module::parse(&optimized.module)?);
+    let mut candidates = Vec::new();
+    for function in &optimized.report.changed {
+        if can_run(before.body(function.index).context("it has no body")?)? {
+            candidates.push(function.index);
+        }
+    }
+    let sample = fastrand::Rng::with_seed(0).choose_multiple(candidates, SAMPLED_FUNCTIONS);
+    let [before, after] = excerpts(&before, &after, &sample)?;
+    let agreement = compare(&before, &after, Effort { seed: Seed(0), calls_per_function: 40 })?;
+    println!("{agreement:?} of {} functions that changed", optimized.report.changed.len());
+    ensure!(agreement.functions == sample.len(), "some functions could not be called");
+    ensure!(agreement.returns > 0 || optimized.report.changed.is_empty(), "no call returned");
+    Ok(())
+}
+
 /// Real code on made-up arguments. These modules compile in moments, and need no threads.
 #[test]
 fn rewritten_functions_of_small_modules_behave_as_before() -> Result<()> {
@@ -50,6 +74,13 @@ fn rewritten_functions_of_small_modules_behave_as_before() -> Result<()> {
         println!("{name}: {agreement:?}");
         ensure!(agreement.returns > 0, "no call to {name} returned");
     }
+    Ok(())
+}
+
+#[test]
+fn the_text_of_a_module_with_legacy_exceptions_assembles_to_the_same_code() -> Result<()> {
+    let output = optimize(&fs::read(Published::named("wllama")?.fetch()?)?, &Options::default())?.module;
+    ensure!(check_assembles_to_same_code(&output)?.contains("delegate"), "it has no delegate");
     Ok(())
 }
 

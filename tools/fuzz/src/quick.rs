@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use test_support::differential::{Agreement, Effort, Mismatch, Seed, compare};
+use test_support::text::check_assembles_to_same_code;
+use wasm_simd_opt::{Options, optimize};
 
 use crate::campaign::{Sample, Source, Tally};
 use crate::minimize::minimize;
@@ -73,11 +75,14 @@ fn the_harness_sees_each_kind_of_difference_on_both_engines() -> Result<()> {
         ("(drop (i64.load (local.get $p)))", "(drop (i32.load (local.get $p)))"),
         ("(drop (i32.load offset=8 (local.get $p)))", "(drop (i32.load (i32.add (local.get $p) (i32.const 8))))"),
     ];
-    for ((before, after), engine) in pairs.into_iter().flat_map(|pair| [(pair, ""), (pair, "try end")]) {
+    let settings = [("", "1"), ("try end", "1"), ("", "1 65536 shared"), ("try end", "1 65536 shared")];
+    for ((before, after), (engine, limits)) in
+        pairs.into_iter().flat_map(|pair| settings.map(|setting| (pair, setting)))
+    {
         let module = |code| {
             let function =
                 format!("(func (param $p i32) (param $a v128) (result v128) {engine} {code} (local.get $a))");
-            wat::parse_str(format!("(module (memory 1) (global (mut v128) (v128.const i64x2 0 0)) {function})"))
+            wat::parse_str(format!("(module (memory {limits}) (global (mut v128) (v128.const i64x2 0 0)) {function})"))
         };
         let outcome = compare(&module(before)?, &module(after)?, Effort { seed: Seed(0), calls_per_function: 400 });
         ensure!(outcome.as_ref().is_err_and(|error| error.is::<Mismatch>()), "{before} and {after} gave {outcome:?}");
@@ -91,5 +96,16 @@ fn the_minimizer_keeps_only_what_matters() -> Result<()> {
     let has_shuffle = |bytes: &[u8]| wasmprinter::print_bytes(bytes).is_ok_and(|text| text.contains("i8x16.shuffle"));
     let small = minimize(module, &has_shuffle).indented(0);
     ensure!(small.contains("i8x16.shuffle") && small.len() < 400, "{small}");
+    Ok(())
+}
+
+#[test]
+fn the_text_of_generated_functions_assembles_to_the_same_code() -> Result<()> {
+    let mut delegates = 0;
+    for seed in (0..24).map(Seed) {
+        let output = optimize(&wat::parse_str(crate::generator::module(seed, 100))?, &Options::default())?.module;
+        delegates += check_assembles_to_same_code(&output)?.matches("delegate").count();
+    }
+    ensure!(delegates > 0, "no function had a delegate");
     Ok(())
 }

@@ -15,7 +15,7 @@ use logic::decide::{Decider, Decision};
 
 /// Proves that each rewrite keeps the bits that are read. Needs z3 on PATH.
 ///
-/// Fails on a counterexample. What the solver cannot decide is listed, and does not fail.
+/// Fails on a counterexample. What the solver cannot decide is listed, and fails past a ceiling.
 #[derive(Parser)]
 #[command(name = "cargo prove")]
 struct Arguments {
@@ -24,6 +24,9 @@ struct Arguments {
     /// The engines and CPUs to optimize for
     #[arg(long, default_value = "all")]
     target: Targets,
+    /// How many rewrites may stay unproved. The default is what the corpus has, and the solver's budget counts steps
+    #[arg(long, value_name = "COUNT", default_value_t = 24)]
+    max_unproved: usize,
     /// Run just this check
     #[arg(long, conflicts_with = "modules")]
     only: Option<Check>,
@@ -42,18 +45,18 @@ enum Check {
 }
 
 fn main() -> Result<()> {
-    let Arguments { modules, target, only } = Arguments::parse();
+    let Arguments { modules, target, max_unproved, only } = Arguments::parse();
     let (decider, options) = (Decider::default(), Options { targets: target, ..Options::default() });
     let run = |check: &Check| match check {
         Check::Domain => checks::domain::check(),
         Check::WrongRules => checks::wrong_rules::check(&decider),
         Check::Analysis => checks::analysis::check(&decider),
-        Check::Corpus => checks::modules::check(&decider, &checks::modules::corpus()?, &options),
+        Check::Corpus => checks::modules::check(&decider, &checks::modules::corpus()?, &options, max_unproved),
     };
     if modules.is_empty() {
         Check::value_variants().iter().filter(|&&check| only.is_none_or(|only| only == check)).try_for_each(run)?;
     } else {
-        checks::modules::check(&decider, &modules, &options)?;
+        checks::modules::check(&decider, &modules, &options, max_unproved)?;
     }
     let [normalized, solved, exhausted, timed_out] =
         [Decision::SameNormalForm, Decision::Solved, Decision::Exhausted, Decision::TimedOut]

@@ -42,8 +42,8 @@ impl Tally {
         }
     }
 
-    /// Prints the failures and then the counts. A refutation is an error.
-    pub fn finish(self, heading: &str) -> Result<()> {
+    /// Prints the failures and then the counts. A refutation is an error, and so are more than `most_unproved`.
+    pub fn finish(self, heading: &str, most_unproved: usize) -> Result<()> {
         if let Some(error) = self.error.into_inner()? {
             return Err(error);
         }
@@ -58,8 +58,9 @@ impl Tally {
         for (rule, counts) in rows.iter().map(|(&rule, row)| (rule, counts(row))).chain([("total", totals)]) {
             println!("  {rule:<30}{}", counts.map(|count| format!("{count:>10}")).concat());
         }
-        let [.., refuted] = totals;
+        let [.., unproved, refuted] = totals;
         ensure!(refuted == 0, "{heading}: {refuted} refuted");
+        ensure!(unproved <= most_unproved, "{heading}: {unproved} unproved, where {most_unproved} are allowed");
         Ok(())
     }
 }
@@ -69,4 +70,14 @@ fn list(label: &str, rule: &str, failures: &mut [(String, String)]) {
     for (index, (place, terms)) in failures.iter().enumerate() {
         print!("{label}: {rule} in {place}\n{}", if index < MOST_SHOWN { terms } else { "" });
     }
+}
+
+#[test]
+fn more_unproved_than_allowed_is_an_error() {
+    let finish = |most_unproved| {
+        let tally = Tally::default();
+        (0..2).for_each(|_| tally.record("rule", Ok(Verdict::Unproved(String::new())), String::new));
+        tally.finish("Rewrites", most_unproved).map_err(|error| error.to_string())
+    };
+    assert_eq!([finish(2), finish(1)], [Ok(()), Err("Rewrites: 2 unproved, where 1 are allowed".to_owned())]);
 }

@@ -8,4 +8,5 @@ pub mod repository;
 pub mod rules;
 pub mod samples;
 pub mod targets;
+pub mod text;
 pub mod tools;

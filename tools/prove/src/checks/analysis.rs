@@ -39,7 +39,7 @@ pub fn check(decider: &Decider) -> Result<()> {
         record("Tracer::canonical", case.prove(decider, &|encoder| case.names_hold(encoder)));
         record("operand_demand", prove_demand(decider, random, kind));
     });
-    tally.finish("Analysis rules")
+    tally.finish("Analysis rules", 0)
 }
 
 /// One node over leaves with facts.

@@ -24,7 +24,7 @@ pub fn corpus() -> Result<Vec<PathBuf>> {
     modules.into_iter().map(Ok).chain(Published::all().map(|module| module.fetch())).collect()
 }
 
-pub fn check(decider: &Decider, modules: &[PathBuf], options: &Options) -> Result<()> {
+pub fn check(decider: &Decider, modules: &[PathBuf], options: &Options, most_unproved: usize) -> Result<()> {
     let tally = Tally::default();
     for module in modules {
         let start = Instant::now();
@@ -32,7 +32,7 @@ pub fn check(decider: &Decider, modules: &[PathBuf], options: &Options) -> Resul
             .with_context(|| format!("cannot optimize {}", module.display()))?;
         eprintln!("{:6.1} s  {}", start.elapsed().as_secs_f32(), module.display());
     }
-    tally.finish("Rewrites")
+    tally.finish("Rewrites", most_unproved)
 }
 
 struct Checker<'a> {

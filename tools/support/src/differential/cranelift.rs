@@ -7,6 +7,7 @@ use wasm_encoder::ExportKind;
 use wasmtime::{Engine, Func, Linker, Module, Store, ThrownException, Trap, Val, ValType};
 
 use super::outcome::{Ending, Outcome, Written};
+use super::pages::Pages;
 use super::plan::{PAGE, Plan};
 use super::subject::{Subject, export_name};
 use super::{Patience, Runner, engine};
@@ -41,19 +42,19 @@ impl Runner for Cranelift<'_> {
         let functions: Option<Vec<_>> =
             functions.iter().map(|function| export(ExportKind::Func, function.index)?.into_func()).collect();
         let memories: Option<Vec<_>> =
-            (0..memories.len() as u32).map(|index| export(ExportKind::Memory, index)?.into_memory()).collect();
+            (0..memories.len() as u32).map(|index| export(ExportKind::Memory, index)).collect();
         let globals: Option<Vec<_>> =
             globals.iter().map(|&(index, _)| export(ExportKind::Global, index)?.into_global()).collect();
         let ((functions, memories), globals) = functions.zip(memories).zip(globals).context("an export is missing")?;
+        let mut memories = memories.into_iter().map(|memory| Pages::of(&ENGINE, memory)).collect::<Result<Vec<_>>>()?;
         if let Some(first) = memories.first() {
-            let missing = plan.pages.saturating_sub(first.size(&*store));
-            first.grow(&mut *store, missing)?;
+            first.grow_to(store, plan.pages)?;
         }
         let mut watched = Vec::new();
-        for (index, &memory) in memories.iter().enumerate() {
-            let data = memory.data_mut(&mut *store);
-            for start in [0, data.len().saturating_sub(PAGE)].into_iter().take(data.len() / PAGE) {
-                data[start..][..PAGE].copy_from_slice(&plan.page);
+        for (index, memory) in memories.iter_mut().enumerate() {
+            let count = memory.count(store) as usize;
+            for start in [0, count.saturating_sub(1) * PAGE].into_iter().take(count) {
+                memory.edit(store, start, |page| page.copy_from_slice(&plan.page))?;
                 watched.push((index, start));
             }
         }
@@ -64,10 +65,8 @@ impl Runner for Cranelift<'_> {
             let globals = globals.iter().map(|global| bits(&global.get(&mut *store))).collect();
             let mut written = Vec::new();
             for &(memory, start) in &watched {
-                let page = &mut memories[memory].data_mut(&mut *store)[start..][..PAGE];
-                restore(page, &plan.page, start, &mut |address, bytes| {
-                    written.push(Written { memory, address, bytes })
-                });
+                let found = &mut |address, bytes| written.push(Written { memory, address, bytes });
+                memories[memory].edit(store, start, |page| restore(page, &plan.page, start, found))?;
             }
             outcomes.push(Outcome { ending, globals, written });
         }

@@ -5,8 +5,10 @@
 
 mod cranelift;
 pub mod engine;
+pub mod excerpt;
 mod node;
 mod outcome;
+mod pages;
 mod plan;
 mod subject;
 pub mod values;

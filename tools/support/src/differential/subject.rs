@@ -71,6 +71,8 @@ pub struct Subject {
     /// The mutable numeric ones, by index.
     pub globals: Vec<(u32, GlobalType)>,
     pub has_legacy_exceptions: bool,
+    /// Whether some code may wait on a memory.
+    may_wait: bool,
     /// The functions that code names.
     referenced: HashSet<u32>,
     /// Whether functions may run without code naming them.
@@ -121,6 +123,9 @@ impl Subject {
                 for operator in body.get_operators_reader()? {
                     match operator? {
                         Operator::Try { .. } => self.has_legacy_exceptions = true,
+                        Operator::MemoryAtomicWait32 { .. } | Operator::MemoryAtomicWait64 { .. } => {
+                            self.may_wait = true
+                        }
                         Operator::Call { function_index }
                         | Operator::ReturnCall { function_index }
                         | Operator::RefFunc { function_index } => drop(self.referenced.insert(function_index)),
@@ -148,7 +153,7 @@ impl Subject {
             {
                 exposed.section(&exports);
             }
-            if is(SectionId::Memory) {
+            if is(SectionId::Memory) && self.may_wait {
                 exposed.section(&unshared_memories(data)?);
             } else if is(SectionId::Code) && !self.has_hidden_calls {
                 let mut code = CodeSection::new();
@@ -175,7 +180,7 @@ impl Subject {
     }
 }
 
-/// One thread cannot tell the difference, and the host can read only unshared memory safely.
+/// A wait then traps, where on one thread it would never end.
 fn unshared_memories(section: &[u8]) -> Result<MemorySection> {
     let mut memories = MemorySection::new();
     for memory in MemorySectionReader::new(BinaryReader::new(section, 0))? {
