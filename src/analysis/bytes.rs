@@ -103,6 +103,16 @@ impl Tracer<'_> {
         }
     }
 
+    pub fn canonical_bytes(self, value: Value) -> ByteMap {
+        let facts = &self.facts[value.index()];
+        let is_splat =
+            matches!(self.graph[value].kind, NodeKind::Load(load) if matches!(load.kind, LoadKind::Splat(_)));
+        match facts.repeats | facts.known() {
+            0 if !is_splat => std::array::from_fn(|byte| Byte::of(value, byte)),
+            _ => std::array::from_fn(|byte| self.canonical(Byte::of(value, byte))),
+        }
+    }
+
     /// A quick look: unless this holds, `step` finds nothing in any byte of `value`.
     pub fn may_move(self, value: Value) -> bool {
         let node = &self.graph[value];

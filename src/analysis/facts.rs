@@ -80,7 +80,8 @@ impl Facts {
         let lane = lane.integer();
         let mut known = Known::from_bits(lane, lane.get(self.zeros, index), lane.get(self.ones, index));
         let repeated = ((lane.get(self.repeats, index) & !1) << (64 - lane.bits())).leading_ones();
-        if repeated > 0 {
+        // Known zeros on top say as much already.
+        if repeated > 0 && (known.zeros << (64 - lane.bits())).leading_ones() <= repeated {
             let bound = 1 << (lane.bits() - 1 - repeated);
             known = known.within(Range::new(-bound, bound - 1));
         }

@@ -3,16 +3,29 @@
 use super::facts::Facts;
 use super::known::{Known, Range};
 use super::moves::{self, Move, Source};
-use crate::ir::{Conversion, Float, Int, Lane, Logic, NodeKind, Op, Shape, Shift, Sign, Ty};
+use crate::ir::{Conversion, Float, Int, Lane, LoadKind, Logic, NodeKind, Op, Shape, Shift, Sign, Ty};
 
 /// Operands that are one value should be one reference.
 pub fn result_facts(kind: &NodeKind, args: &[&Facts]) -> Facts {
     match *kind {
+        _ if is_unknowable(kind, args) => Facts::NOTHING,
         NodeKind::Op(op) => op_facts(op, args),
         NodeKind::Load(load) => moved(load.kind.result(), args, |byte| moves::loaded(load.kind, byte)),
         NodeKind::Diamond => args[0].either(args[1]),
         NodeKind::Phi => args.iter().map(|&&facts| facts).reduce(|a, b| a.either(&b)).unwrap_or_default(),
         NodeKind::LoopPhi | NodeKind::Store(_) | NodeKind::Effect(_) | NodeKind::Opaque => Facts::NOTHING,
+    }
+}
+
+/// A quick look at the most common nodes of which nothing follows.
+fn is_unknowable(kind: &NodeKind, args: &[&Facts]) -> bool {
+    let is_unknown = |facts: &&Facts| **facts == Facts::NOTHING;
+    match kind {
+        NodeKind::Op(Op::Int(Int::Add | Int::Sub, _)) => args.iter().any(is_unknown),
+        NodeKind::Op(Op::Int(Int::Mul, _) | Op::Shuffle(_) | Op::Replace(..)) => args.iter().all(is_unknown),
+        NodeKind::Load(load) if matches!(load.kind, LoadKind::Lane(..)) => is_unknown(&args[1]),
+        NodeKind::Load(load) => load.kind.bytes() == load.kind.result().bytes(),
+        _ => false,
     }
 }
 

@@ -6,9 +6,8 @@ use super::frequency::Frequency;
 use super::target::{Evidence, Target};
 use super::weights::Weights;
 
-/// So many more instructions stay within 5% of a loop's time, since few loops are bound by their
-/// number alone.
-const MARGIN_DIVISOR: i32 = 12;
+/// No loop may take more than 5% longer.
+const MARGIN_DIVISOR: i32 = 20;
 /// A table that was only read from source cannot tell smaller differences.
 const ROUGH_MARGIN_DIVISOR: i32 = 4;
 /// About as much as all other targets together.

@@ -2,6 +2,8 @@
 //! Each row is V8, SpiderMonkey, JavaScriptCore and Wasmtime on x64, then the same on arm64.
 //! docs/cost-model.md says what is counted, and how each column is checked.
 
+use std::ops::Add;
+
 use super::amount::Cost;
 use super::immediates;
 use super::shuffles::{self, Operands};
@@ -25,9 +27,16 @@ const OPERAND_BYTES: usize = 2;
 
 pub fn node_cost(graph: &Graph, value: Value) -> Cost {
     let node = &graph[value];
-    let held =
-        if node.op().is_some() { node.args.iter().filter(|&&arg| holds_register(graph, arg)).count() } else { 0 };
-    own_cost(graph, value) + Cost::CONSTANT_OPERAND.repeated(held as i32)
+    let constants = node.args.iter().filter(|&&arg| node.op().is_some() && holds_register(graph, arg));
+    constants.filter_map(|&arg| graph.constant(arg)).map(operand_cost).fold(own_cost(graph, value), Cost::add)
+}
+
+/// What an operation pays to read a vector constant other than zero.
+pub fn operand_cost(bits: u128) -> Cost {
+    // JavaScriptCore spills other constants when registers run short, but builds these anew for
+    // each reader, in three instructions. They are short in most real loops, but not in all.
+    let rebuilt = if immediates::is_run_of_ones(bits) { 2 } else { 0 };
+    Cost::CONSTANT_OPERAND + Cost::new([0, 0, rebuilt, 0, 0, 0, 0, 0], 0)
 }
 
 /// Whether `value` is a constant that an operation pays to read.
@@ -75,9 +84,16 @@ fn effect_cost(effect: Effect) -> Cost {
 pub fn shuffle_cost(mask: Mask, operands: Operands) -> Cost {
     let mut counts = shuffles::counts(mask, operands);
     // With AVX-512, Wasmtime does any shuffle of two inputs in one instruction, and that must not lose much.
-    let wasmtime = &mut counts[Target { engine: Engine::Wasmtime, cpu: Cpu::X64 }.index()];
-    *wasmtime = (*wasmtime).min(2);
-    Cost::new(counts, size(Op::Shuffle(mask)))
+    // Where the mask names only one of them, its later versions do so on any CPU.
+    let wasmtime = Target { engine: Engine::Wasmtime, cpu: Cpu::X64 }.index();
+    let mut spared = FREE;
+    spared[wasmtime] = u8::from(counts[wasmtime] > 2 && shuffles::is_one_sided(mask));
+    counts[wasmtime] = counts[wasmtime].min(2);
+    Cost::new(counts, size(Op::Shuffle(mask))) - Cost::new(spared, 0).shared_by(2)
+}
+
+pub fn least_shuffle_cost() -> Cost {
+    Cost::new(ONE, size(Op::Shuffle([0; 16])))
 }
 
 pub fn swizzle_cost(indices: Option<u128>) -> Cost {
@@ -147,7 +163,7 @@ pub fn counts(op: Op) -> Counts {
         // V8 calls a function on arm64.
         Op::Int(Int::Ctz, Scalar(I32)) => [1, 1, 1, 1, 13, 2, 2, 2],
         Op::Int(Int::Ctz, _) => [1, 1, 1, 1, 12, 2, 2, 2],
-        Op::Int(Int::Mul, Vector(I64)) => by_cpu(8, 7),
+        Op::Int(Int::Mul, Vector(I64)) => [8, 8, 8, 8, 7, 7, 8, 7],
         Op::Int(Int::Abs, Vector(I64)) => by_cpu(3, 1),
         Op::Int(Int::Neg, Vector(_)) | Op::Not => [2, 2, 1, 2, 1, 1, 1, 1],
         Op::Int(Int::Popcnt, Vector(_)) => [10, 7, 7, 7, 1, 1, 1, 1],
@@ -206,8 +222,8 @@ pub fn counts(op: Op) -> Counts {
         Op::Splat(I8) => [2, 2, 5, 2, 1, 1, 1, 1],
         Op::Splat(_) => by_cpu(2, 1),
         Op::Extract(F32 | F64, _, 0) => FREE,
-        Op::Extract(I8 | I16, Signed, _) => by_cpu(2, 1),
-        Op::Extract(I8 | I16, Unsigned, _) => [1, 1, 1, 2, 1, 1, 1, 1],
+        Op::Extract(I8 | I16, Signed, _) => [2, 2, 2, 2, 1, 2, 1, 1],
+        Op::Extract(I8 | I16, Unsigned, _) => [1, 1, 1, 2, 1, 2, 1, 1],
         Op::Extend(_, Half::High, _) => by_cpu(2, 1),
         // SpiderMonkey's five instructions take as long as twelve.
         Op::ExtMul(I16, Half::High, Signed) => [5, 12, 5, 5, 1, 1, 1, 1],
@@ -221,11 +237,11 @@ pub fn counts(op: Op) -> Counts {
         Op::Dot => by_cpu(1, 3),
 
         Op::AnyTrue => [3, 3, 3, 3, 4, 4, 4, 5],
-        Op::AllTrue(_) => [5, 5, 5, 5, 4, 4, 4, 5],
+        Op::AllTrue(_) => [5, 5, 5, 5, 4, 5, 4, 5],
         Op::Bitmask(I8) => [1, 1, 1, 1, 10, 9, 9, 11],
-        Op::Bitmask(I16) => [3, 3, 3, 3, 9, 8, 8, 5],
-        Op::Bitmask(I32) => [1, 1, 1, 1, 8, 8, 8, 5],
-        Op::Bitmask(_) => [1, 1, 1, 1, 4, 4, 4, 5],
+        Op::Bitmask(I16) => [3, 3, 3, 3, 9, 8, 7, 5],
+        Op::Bitmask(I32) => [1, 1, 1, 1, 8, 8, 7, 5],
+        Op::Bitmask(_) => [1, 1, 1, 1, 4, 4, 5, 5],
         _ => ONE,
     }
 }

@@ -113,7 +113,7 @@ impl Normal {
     }
 }
 
-fn is_one_sided(mask: Mask) -> bool {
+pub(super) fn is_one_sided(mask: Mask) -> bool {
     mask.iter().all(|index| index / 16 == mask[0] / 16)
 }
 

@@ -43,7 +43,7 @@ impl Cpu {
     }
 }
 
-/// The best that a target's costs have been held against.
+/// The best that any of a target's costs have been held against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Evidence {
     Timings,
@@ -66,9 +66,9 @@ impl Target {
         Cpu::ALL.into_iter().flat_map(|cpu| Engine::ALL.map(|engine| Target { engine, cpu }))
     }
 
-    /// Whether its costs are checked against the engine itself.
+    /// Whether all its costs are checked against the engine itself.
     pub fn is_measured(self) -> bool {
-        self.evidence() != Evidence::Source
+        self.cpu == Cpu::X64 || matches!(self.engine, Engine::V8 | Engine::Wasmtime)
     }
 
     pub(super) fn evidence(self) -> Evidence {

@@ -82,9 +82,12 @@ impl<'a> Cx<'a> {
     /// Knows the facts of constants, and none of other nodes.
     pub fn new(graph: &'a mut Graph, layout: &'a Layout, settings: &'a Settings<'a>) -> Cx<'a> {
         let hoists = settings.freedom == Freedom::Full && !settings.skipped.contains(&Pass::Constants);
+        // With room for the nodes that the rules add.
+        let mut facts = Vec::with_capacity(2 * graph.next_value().index());
+        facts.extend(graph.values().map(|value| Facts::at_first_sight(&graph[value])));
         Cx {
             first_trial: graph.next_value(),
-            facts: graph.values().map(|value| Facts::at_first_sight(&graph[value])).collect(),
+            facts,
             ledger: Ledger::new(graph, layout, settings.guarded.is_none()),
             graph,
             layout,
@@ -227,13 +230,21 @@ impl Cx<'_> {
             return operand;
         }
         let site = self.site_for(expr);
+        // Often the best way to the root's bytes is the root, which is turned down at no further cost.
+        if site == self.site() && self.is_same(self.root, op, args) && self.graph[self.root].uses > 0 {
+            return self.root;
+        }
         let on_trial = || {
             // A node comes after its operands.
             let mut trials = self.graph.values_from(args.iter().fold(self.first_trial, |first, &arg| first.max(arg)));
-            trials.find(|&value| self.graph[value].args.iter().eq(args) && self.graph[value].kind == NodeKind::Op(op))
+            trials.find(|&value| self.is_same(value, op, args))
         };
         let found = op.is_simd().then(|| self.computed.get(&self.key(expr, site)).copied()).flatten();
         found.or_else(on_trial).unwrap_or_else(|| self.add_node(NodeKind::Op(op), args, site))
+    }
+
+    fn is_same(&self, value: Value, op: Op, args: &[Value]) -> bool {
+        self.graph[value].args.iter().eq(args) && self.graph[value].kind == NodeKind::Op(op)
     }
 
     pub fn add_node(&mut self, kind: NodeKind, args: &[Value], site: Site) -> Value {
@@ -247,6 +258,15 @@ impl Cx<'_> {
     pub fn derived_facts(&self, value: Value) -> Facts {
         let node = &self.graph[value];
         result_facts(&node.kind, &node.args.iter().map(|&arg| self.facts(arg)).collect::<SmallVec<[_; 4]>>())
+    }
+
+    /// Brings the facts and origins of `value` up to date. Returns whether its readers' may be stale now.
+    pub fn derive_again(&mut self, value: Value) -> bool {
+        let (facts, moved_bytes) = (self.derived_facts(value), self.origins.moves_bytes(value));
+        let has_changed = std::mem::replace(&mut self.facts[value.index()], facts) != facts;
+        self.origins.update(Tracer { graph: self.graph, facts: &self.facts }, value);
+        // Origins are traced through scalars.
+        has_changed || moved_bytes || self.origins.moves_bytes(value) || !self.graph[value].is_vector()
     }
 
     /// Where a new node goes: before the loops in which it would not change, or else at the root.
@@ -323,6 +343,9 @@ impl Cx<'_> {
 
     /// The change in score if `candidate` replaced the root, unless that is impossible or a loss.
     pub fn weigh(&mut self, candidate: Value) -> Option<Score> {
+        if candidate == self.root {
+            return None;
+        }
         let delta = self.ledger.trial(self.graph, &mut self.sums, self.root, candidate)?;
         let weights = self.settings.weights;
         self.caution.accepts(&weights, &delta).then(|| self.caution.weights(weights).score(&delta))
@@ -338,8 +361,9 @@ impl Cx<'_> {
 
     /// The best of several replacements for the root.
     pub fn cheapest(&mut self, candidates: impl IntoIterator<Item = Option<Value>>) -> Option<Value> {
-        let weighed =
-            candidates.into_iter().flatten().filter_map(|candidate| Some((self.weigh(candidate)?, candidate)));
+        let mut candidates: SmallVec<[Value; 4]> = candidates.into_iter().flatten().collect();
+        candidates.dedup();
+        let weighed = candidates.into_iter().filter_map(|candidate| Some((self.weigh(candidate)?, candidate)));
         weighed.min().map(|(_, candidate)| candidate)
     }
 }

@@ -55,9 +55,9 @@ pub fn gather(cx: &mut Cx, goal: &ByteMap, demanded: u128) -> Option<Value> {
 
 /// The values that `goal` names, in order of appearance.
 pub fn sources(goal: &[Byte]) -> SmallVec<[Value; 16]> {
-    let mut sources = SmallVec::new();
+    let (mut sources, mut last) = (SmallVec::new(), None);
     for source in goal.iter().filter_map(|byte| byte.source()) {
-        if !sources.contains(&source) {
+        if last.replace(source) != Some(source) && !sources.contains(&source) {
             sources.push(source);
         }
     }
@@ -65,7 +65,7 @@ pub fn sources(goal: &[Byte]) -> SmallVec<[Value; 16]> {
 }
 
 pub fn canonical_bytes(cx: &Cx, value: Value) -> ByteMap {
-    std::array::from_fn(|byte| cx.tracer().canonical(Byte::of(value, byte)))
+    cx.tracer().canonical_bytes(value)
 }
 
 /// The lane that holds all that `goal` wants of `scalar`, and the lanes of `goal` that are just that.

@@ -8,6 +8,7 @@ pub mod gather;
 mod ledger;
 mod networks;
 pub mod neutral;
+mod news;
 pub mod observer;
 pub mod opcode;
 mod placement;

@@ -17,11 +17,9 @@ use crate::ir::{Address, Lane, Load, LoadKind, NodeKind, Sign, Value};
 /// `goal`, with the bytes that it takes from several neighbouring loads taken from fewer.
 pub fn reload(cx: &mut Cx, goal: &ByteMap) -> Option<ByteMap> {
     let state = cx.graph[cx.root].state;
-    let mut accesses: Vec<_> = sources(goal)
-        .into_iter()
-        .filter(|&source| cx.graph[source].state == state)
-        .filter_map(|source| Access::of(cx.graph, &mut cx.sums, source))
-        .collect();
+    let mut loads = sources(goal);
+    loads.retain(|&mut source| cx.graph[source].state == state && matches!(cx.graph[source].kind, NodeKind::Load(_)));
+    let mut accesses: Vec<_> = loads.into_iter().filter_map(|load| Access::of(cx.graph, &mut cx.sums, load)).collect();
     let mut reloaded = *goal;
     while let Some(base) = accesses.first().map(|access| access.base.clone()) {
         let group: Vec<_> = accesses.extract_if(.., |access| access.base == base).collect();
@@ -44,8 +42,11 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
             _ => None,
         }
     };
-    let wanted = goal.each_ref().map(position);
     let anchor = group.iter().min_by_key(|access| access.displacement)?;
+    if group.len() == 1 && !cx.is_private(anchor.node) {
+        return None;
+    }
+    let wanted = goal.each_ref().map(position);
     let (pointer, address) = (cx.graph[anchor.node].args[0], load_of(cx, anchor)?.address);
     let covered =
         group.iter().map(|access| access.bytes.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
@@ -54,6 +55,9 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
     let mut positions: SmallVec<[i64; 16]> = wanted.iter().flatten().map(|want| want.0).collect();
     positions.sort_unstable();
     let windows = windows(&positions, &span);
+    if windows.len() >= group.len().max(2) {
+        return None;
+    }
     let in_place = |kind: LoadKind, start: i64| {
         (0..16).all(|byte| match (moves::loaded(kind, byte), wanted[byte]) {
             _ if goal[byte] == Byte::Free => true,
@@ -73,12 +77,10 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
         })
         .collect::<Option<_>>()?;
     // One load is only exchanged for another kind that reads no less, so that it does not stay as well.
-    let is_exchange = group.len() == 1
-        && windows.len() == 1
-        && kinds[0] != load_of(cx, anchor)?.kind
-        && cx.is_private(anchor.node)
-        && (readable.is_some() || windows[0].end >= anchor.bytes.end);
-    if windows.len() >= group.len() && !is_exchange {
+    let own = load_of(cx, anchor)?.kind;
+    let is_exchange =
+        || kinds[..] != [own] && (readable.is_some() || windows.iter().any(|window| window.end >= anchor.bytes.end));
+    if group.len() == 1 && !is_exchange() {
         return None;
     }
     for (window, kind) in windows.iter().zip(kinds) {

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::Cx;
 use super::engine_idioms::is_in_byte_dot_product;
+use super::news::News;
 use super::observer::{Observer, Rewrite};
 use super::rule::{Apply, Rule, RuleIndex, Stage};
 use super::{Freedom, networks};
@@ -48,28 +49,26 @@ pub struct Version {
     pub deltas: FxHashMap<Region, Cost>,
 }
 
-/// What a sweep remembers of a node, to pass it over while nothing about it changes.
+/// What a sweep remembers of a node.
 #[derive(Clone, Copy, Default)]
 struct Record {
     demanded: u128,
     is_total: bool,
-    /// The last sweep that must look at it, and the last in which it lost a reader.
-    due_until: u8,
-    relieved_until: Option<u8>,
-    /// It, or something that it reads, changed in this sweep or lost a reader.
-    is_news: bool,
+    /// Its facts, or the origins of its bytes, may have changed in this sweep.
+    is_altered: bool,
 }
 
 pub struct Sweeper<'a> {
     pub cx: Cx<'a>,
     rules: RuleIndex,
     records: Vec<Record>,
+    news: News,
 }
 
 impl<'a> Sweeper<'a> {
     pub fn new(cx: Cx<'a>) -> Sweeper<'a> {
         let rules = RuleIndex::new(cx.settings.rules, |rule| cx.settings.runs(rule));
-        Sweeper { cx, rules, records: Vec::new() }
+        Sweeper { cx, rules, records: Vec::new(), news: News::default() }
     }
 
     pub fn has_rules_for(&self, nodes: &[Value]) -> bool {
@@ -80,10 +79,12 @@ impl<'a> Sweeper<'a> {
     pub fn run(&mut self, nodes: &[Value], cautions: &Cautions, observer: Option<&dyn Observer>) -> Version {
         let first_new = self.cx.graph.next_value();
         self.records.resize(first_new.index(), Record::default());
+        self.news.begin(nodes, first_new.index());
         let mut run = Run {
             cx: &mut self.cx,
             rules: &self.rules,
             records: &mut self.records,
+            news: &mut self.news,
             cautions,
             observer,
             order: nodes.to_vec(),
@@ -92,15 +93,13 @@ impl<'a> Sweeper<'a> {
             last_due: FIRST_LATE_SWEEP,
             relieved_phis: Vec::new(),
             version: Version::default(),
-            noted: Vec::new(),
         };
         while run.sweep <= run.last_due && run.sweep < MOST_SWEEPS {
             run.sweep();
             run.sweep += 1;
         }
-        let Run { version, noted, cx, records, .. } = run;
+        let Run { version, cx, .. } = run;
         let seen: Vec<_> = nodes.iter().copied().chain(cx.graph.values_from(first_new)).collect();
-        seen.iter().chain(&noted).for_each(|value| records[value.index()] = Record::default());
         cx.origins.forget(&seen);
         for value in seen {
             cx.demand.forget(value);
@@ -115,6 +114,7 @@ struct Run<'r, 'a> {
     cx: &'r mut Cx<'a>,
     rules: &'r RuleIndex,
     records: &'r mut Vec<Record>,
+    news: &'r mut News,
     cautions: &'r Cautions,
     observer: Option<&'r dyn Observer>,
     order: Vec<Value>,
@@ -126,8 +126,6 @@ struct Run<'r, 'a> {
     /// Loop phis that lost a reader, and may be left with only their own cycle.
     relieved_phis: Vec<Value>,
     version: Version,
-    /// The nodes whose records were written from outside their own visit, some in other clusters.
-    noted: Vec<Value>,
 }
 
 impl Run<'_, '_> {
@@ -162,17 +160,16 @@ impl Run<'_, '_> {
             let saved = cx.ledger.remove_dead_cycle(cx.graph, &mut cx.sums, phi);
             let in_loop = Site(cx.graph[phi].site.0 + 1);
             *self.version.deltas.entry(Region::at(cx.layout, in_loop)).or_default() += -saved;
-            self.note_relieved(self.sweep);
+            self.announce_relieved();
         }
     }
 
-    /// Makes the nodes that the ledger's last change took a reader from news, up to sweep `until`.
-    fn note_relieved(&mut self, until: u8) {
+    /// What has lost a reader may now die with another.
+    fn announce_relieved(&mut self) {
         let cx = &mut *self.cx;
-        for value in cx.ledger.relieved(cx.graph) {
+        for value in cx.ledger.relieved(cx.graph).filter(|&value| cx.graph.constant(value).is_none()) {
             self.relieved_phis.extend((cx.graph[value].kind == NodeKind::LoopPhi).then_some(value));
-            self.records[value.index()].relieved_until = Some(until);
-            self.noted.push(value);
+            self.news.announce(value);
         }
     }
 
@@ -194,18 +191,15 @@ impl Run<'_, '_> {
             return false;
         }
         cx.demanded = cx.demand.of(value);
-        let (last, is_total, node) =
-            (self.records[value.index()], cx.totals.lane(value).is_some(), &mut cx.graph[value]);
+        let (is_total, node) = (cx.totals.lane(value).is_some(), &mut cx.graph[value]);
         node.had_free_bits |= node.ty.is_some_and(|ty| cx.demanded != ty.all_bits()) || is_total;
-        let reads_news = cx.graph[value].args.iter().any(|arg| self.records[arg.index()].is_news);
-        let is_news = reads_news || last.relieved_until >= Some(self.sweep) && cx.constant(value).is_none();
-        self.records[value.index()] = Record { demanded: cx.demanded, is_total, is_news, ..last };
-        if reads_news || self.sweep == 0 {
-            cx.facts[value.index()] = cx.derived_facts(value);
-            cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
-        }
-        let is_due =
-            is_news || last.due_until >= self.sweep || (last.demanded, last.is_total) != (cx.demanded, is_total);
+        let is_stale = self.sweep == 0 || node.args.iter().any(|arg| self.records[arg.index()].is_altered);
+        let is_altered = is_stale && cx.derive_again(value);
+        let demanded = cx.demanded;
+        let last = std::mem::replace(&mut self.records[value.index()], Record { demanded, is_total, is_altered });
+        let only_moves = !cx.graph[value].is_vector() || cx.origins.moves_bytes(value);
+        let is_due = self.news.take_turn(value, &cx.graph[value].args, only_moves)
+            || (last.demanded, last.is_total) != (demanded, is_total);
         let stages: &[Stage] = match (self.sweep.checked_sub(FIRST_LATE_SWEEP), is_due) {
             (None, _) => &[Stage::Early],
             (Some(_), true) => &[Stage::Early, Stage::Late],
@@ -239,8 +233,11 @@ impl Run<'_, '_> {
             None => loop_facts(cx.graph, phi, cx.demand.of(phi), &settled),
         };
         cx.demand.protect(cx.graph, phi, facts.known() | facts.repeats | facts.repeats >> 1);
-        let record = &mut self.records[phi.index()];
-        record.is_news = std::mem::replace(&mut cx.facts[phi.index()], facts) != facts;
+        let is_altered = std::mem::replace(&mut cx.facts[phi.index()], facts) != facts;
+        self.records[phi.index()].is_altered = is_altered;
+        if is_altered {
+            self.news.announce(phi);
+        }
     }
 
     fn best_rewrite(&mut self, stages: &[Stage]) -> Option<(&'static Rule, Value)> {
@@ -253,7 +250,7 @@ impl Run<'_, '_> {
         // A pattern is first offered whole. Its parts get their turn in a later sweep.
         let may_wait = self.sweep <= FIRST_LATE_SWEEP && cx.settings.freedom == Freedom::Full;
         if may_wait && networks::sweeps_to_wait(cx) > self.sweep {
-            self.records[cx.root.index()].due_until = self.sweep + 1;
+            self.news.make_due(cx.root);
             self.last_due = self.last_due.max(self.sweep + 1);
             return None;
         }
@@ -304,12 +301,12 @@ impl Run<'_, '_> {
             *self.version.deltas.entry(Region::at(cx.layout, cx.site())).or_default() += delta;
         }
         self.records.resize(cx.facts.len(), Record::default());
-        self.note_relieved(self.sweep + 1);
-        self.records[new.index()].is_news = true;
-        self.noted.push(new);
+        self.announce_relieved();
+        self.records[new.index()].is_altered = true;
+        self.news.announce(new);
         for value in self.cx.graph.values_from(self.cx.first_trial) {
             let cx = &mut *self.cx;
-            self.records[value.index()].due_until = self.sweep + 1;
+            self.news.make_due(value);
             if cx.graph[value].uses > 0 && !cx.graph.is_literal(value) {
                 cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
                 cx.register(value);

@@ -16,7 +16,7 @@ use crate::ir::{Graph, NodeKind, Value};
 const MOST_REFUSALS: usize = 4;
 
 /// A block runs again only after a return and a call, or an inner loop, which dilute its loss.
-const AROUND_A_BLOCK: Cost = Cost::everywhere(24);
+const AROUND_A_BLOCK: Cost = Cost::everywhere(40);
 
 /// Applies the rules to `graph`, whose use counts must be true, and whose sites are places of `layout`.
 pub fn rewrite(graph: &mut Graph, layout: &Layout, settings: &Settings) -> Tally {

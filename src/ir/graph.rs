@@ -178,10 +178,16 @@ impl Graph {
 
     /// The live nodes, with operands before their readers.
     pub fn in_code_order(&self) -> Vec<Value> {
-        // Phis are made on first use, and so are out of order.
-        let mut live: Vec<_> = self.live_values().map(|value| (self[value].site, value)).collect();
-        live.sort();
-        live.into_iter().map(|(_, value)| value).collect()
+        // Phis are made on first use, and so are out of order, as are the nodes of rewrites.
+        let (mut ordered, mut late) = (Vec::with_capacity(self.nodes.len()), Vec::new());
+        for entry in self.live_values().map(|value| (self[value].site, value)) {
+            if self[entry.1].is_phi() || ordered.last() > Some(&entry) { &mut late } else { &mut ordered }.push(entry);
+        }
+        late.sort_unstable();
+        ordered.extend(late);
+        // This only merges the two runs.
+        ordered.sort();
+        ordered.into_iter().map(|(_, value)| value).collect()
     }
 
     pub fn values_from(&self, first: Value) -> impl Iterator<Item = Value> + use<> {

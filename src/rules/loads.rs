@@ -15,9 +15,11 @@ pub fn merge(cx: &mut Cx) -> Option<Value> {
 /// and(gather into any vector, its lanes) = the same gather into zero
 pub fn gather_into_zero(cx: &mut Cx) -> Option<Value> {
     let goal = cx.root_bytes.filter(|goal| goal.contains(&Byte::ZERO))?;
+    let is_load = |source: &Value| matches!(cx.graph[*source].kind, NodeKind::Load(load) if load.kind.bytes() < 16);
+    let loads = Some(sources(&goal)).filter(|sources| sources.iter().all(is_load))?;
     let mut vector = cx.vector(0);
     let mut missing = goal.map(|byte| byte != Byte::Free && byte != Byte::ZERO);
-    for source in sources(&goal) {
+    for source in loads {
         let node = &cx.graph[source];
         let (NodeKind::Load(load), true) = (node.kind, node.state == cx.graph[cx.root].state) else { return None };
         let (LoadKind::Lane(lane, _) | LoadKind::Splat(lane) | LoadKind::Zero(lane)) = load.kind else { return None };

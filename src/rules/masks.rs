@@ -115,7 +115,7 @@ pub fn skip_conversion(cx: &mut Cx) -> Option<Value> {
 /// x + (mask & 1) = x - mask
 pub fn count_by_subtracting(cx: &mut Cx, root: Expr) -> Option<Value> {
     let Op::Int(kind @ (Int::Add | Int::Sub), Shape::Vector(lane)) = root.op else { return None };
-    if cx.range(root.b, lane, Sign::Signed) != Range::new(0, 1) {
+    if cx.facts(root.b).zeros == 0 || cx.range(root.b, lane, Sign::Signed) != Range::new(0, 1) {
         return None;
     }
     let mut goal = [Byte::Free; 16];

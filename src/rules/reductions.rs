@@ -129,18 +129,14 @@ impl Reduction {
         }
         // The latest operation is opened first, so that a vector's lanes all appear before it would be.
         let mut closed = SmallVec::<[Value; 8]>::new();
-        while let Some((node, _)) = reduction
-            .terms
+        let mut folded: Vec<_> = reduction.terms.iter().map(|term| reduction.folded_at(cx, term)).collect();
+        while let Some(&(node, _)) = folded
             .iter()
-            .filter_map(|term| reduction.folded_at(cx, term))
+            .flatten()
             .filter(|(node, _)| !closed.contains(node))
-            .max_by_key(|&(node, _)| (cx.graph[node].site, node))
+            .max_by_key(|&&(node, _)| (cx.graph[node].site, node))
         {
-            let count = reduction
-                .terms
-                .iter()
-                .filter(|term| reduction.folded_at(cx, term).is_some_and(|found| found.0 == node))
-                .count();
+            let count = folded.iter().flatten().filter(|found| found.0 == node).count();
             let is_whole = cx.graph[node].is_vector() && count >= lane.count();
             if is_whole
                 || reduction.terms.len() + count > MOST_TERMS
@@ -148,14 +144,14 @@ impl Reduction {
             {
                 closed.push(node);
             } else {
-                reduction.open(cx, node);
+                folded = reduction.open(cx, node, &folded);
             }
         }
-        let vector_of = |term: &Term| {
-            reduction.part(term).root_byte(cx).map(|(node, _)| node).filter(|&node| cx.graph[node].is_vector())
-        };
-        let vectors: SmallVec<[Value; 16]> = reduction.terms.iter().filter_map(vector_of).collect();
-        let crosses_lanes = (1..vectors.len()).any(|index| vectors[..index].contains(&vectors[index]));
+        let mut starts = SmallVec::<[_; 16]>::new();
+        let crosses_lanes = reduction.terms.iter().filter_map(|term| reduction.part(term).root_byte(cx)).any(|start| {
+            starts.push(start.0);
+            cx.graph[start.0].is_vector() && starts[..starts.len() - 1].contains(&start.0)
+        });
         crosses_lanes.then_some(reduction)
     }
 
@@ -179,24 +175,31 @@ impl Reduction {
         (is_aligned && term.iter().enumerate().all(is_own)).then_some((node, start))
     }
 
-    /// Replaces each term that `node` computes by its two operands.
-    fn open(&mut self, cx: &Cx, node: Value) {
-        let mut terms = Vec::new();
-        for term in &self.terms {
+    /// Replaces each term that `node` computes by its two operands. `folded` has `folded_at` of each
+    /// term, as does the result.
+    fn open(&mut self, cx: &Cx, node: Value, folded: &[Option<(Value, usize)>]) -> Vec<Option<(Value, usize)>> {
+        let mut opened = Vec::with_capacity(2 * folded.len());
+        for (term, &place) in
+            std::mem::replace(&mut self.terms, Vec::with_capacity(2 * folded.len())).into_iter().zip(folded)
+        {
             let operand = |start: usize, arg: Value| {
-                (0..self.lane.bytes()).map(|within| cx.origin(Byte::of(arg, start + within))).collect::<Term>()
+                let term: Term =
+                    (0..self.lane.bytes()).map(|within| cx.origin(Byte::of(arg, start + within))).collect();
+                let place = self.folded_at(cx, &term);
+                (term, place)
             };
-            let opened: SmallVec<[Term; 2]> = match self.folded_at(cx, term).filter(|found| found.0 == node) {
+            let parts: SmallVec<[_; 2]> = match place.filter(|found| found.0 == node) {
                 Some((_, start)) => cx.graph[node].args[..2].iter().map(|&arg| operand(start, arg)).collect(),
-                None => SmallVec::from_iter([term.clone()]),
+                None => SmallVec::from_iter([(term, place)]),
             };
-            for term in opened {
-                if !(self.fold.is_idempotent() && terms.contains(&term)) {
-                    terms.push(term);
+            for (term, place) in parts {
+                if !(self.fold.is_idempotent() && self.terms.contains(&term)) {
+                    self.terms.push(term);
+                    opened.push(place);
                 }
             }
         }
-        self.terms = terms;
+        opened
     }
 
     /// A vector or a scalar that starts with the result.

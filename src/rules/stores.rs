@@ -19,10 +19,11 @@ pub fn merge(cx: &mut Cx) -> Option<Value> {
     let NodeKind::Store(Store { kind, address }) = cx.graph[cx.root].kind else { return None };
     previous_store(cx.graph, cx.root).filter(|_| kind != StoreKind::Vector)?;
     let row = row(cx)?;
-    let witnesses = if row.len() > 1 { witnesses(cx) } else { return None };
+    let mut found = None;
     let (group, (start, goal)) = (2..=row.len()).rev().find_map(|count| {
         let group = &row[..count];
         let written = written_bytes(cx.graph, group)?;
+        let witnesses = found.get_or_insert_with(|| witnesses(cx, &row[0]));
         let earlier = witnesses.iter().skip_while(|access| group.iter().any(|store| store.node == access.node));
         let is_safe = cx.settings.guarded.is_some() || group.iter().all(|store| store.is_covered_by(earlier.clone()));
         is_safe.then_some((group, written))
@@ -64,13 +65,14 @@ fn row(cx: &mut Cx) -> Option<Vec<Access>> {
     Some(row)
 }
 
-/// Accesses that have succeeded whenever the root runs, the latest first.
-fn witnesses(cx: &mut Cx) -> Vec<Access> {
+/// Accesses to its base that have succeeded whenever the root runs, the latest first.
+fn witnesses(cx: &mut Cx, root: &Access) -> Vec<Access> {
     let block = |value: Value| cx.layout.place(cx.graph[value].site).block;
     let recent = cx.accesses.iter().rev().take(LOOKBACK).take_while(|&&value| block(value) == block(cx.root));
     recent
         .filter(|&&value| cx.graph[value].is_pinned() && !cx.layout.is_conditional(cx.graph[value].site))
         .filter_map(|&value| Access::of(cx.graph, &mut cx.sums, value))
+        .filter(|access| access.base == root.base)
         .collect()
 }
 

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::analysis::Byte;
 use crate::analysis::ladder::SumStep;
+use crate::analysis::{Byte, Facts, Range};
 use crate::engine::context::{Cx, Expr};
 use crate::engine::terms::{Term, is_inside_tree, terms};
 use crate::engine::vectorize::by_each_policy;
@@ -37,7 +37,7 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
     {
         return None;
     }
-    let mut rest = terms(cx, |_| true);
+    let mut rest: Vec<_> = terms(cx, |_| true).into_iter().map(|term| (term, Fits::of(cx, term.value, lane))).collect();
     let mut bundles = Vec::new();
     let narrow = Lane::INTEGERS
         .into_iter()
@@ -46,16 +46,16 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
     let fits = narrow.clone().take(2).chain((lane == Lane::I32).then_some(Fit::Product)).chain(narrow.skip(2));
     for (fit, is_negated) in fits.flat_map(|fit| [(fit, false), (fit, true)]) {
         let size = if let Fit::Narrow(to, _) = fit { lane.bytes() / to.bytes() } else { 2 };
-        let is_member = |term: &&Term| term.is_subtracted == is_negated && is_fit(cx, term.value, lane, fit);
+        let is_member = |(term, fits): &&(Term, Fits)| term.is_subtracted == is_negated && fits.has(fit);
         if rest.iter().filter(is_member).count() < size {
             continue;
         }
         let mut members: Vec<_> =
-            rest.iter().filter(is_member).filter_map(|&term| Addend::new(cx, term, lane, fit)).collect();
+            rest.iter().filter(is_member).filter_map(|&(term, _)| Addend::new(cx, term, lane, fit)).collect();
         members.sort_by_cached_key(|term| term.lanes[0][0].order(cx));
         for bundle in members.chunks_exact(size) {
             for addend in bundle {
-                rest.remove(rest.iter().position(|&other| other == addend.term)?);
+                rest.remove(rest.iter().position(|other| other.0 == addend.term)?);
             }
             bundles.push((fit, bundle.to_vec()));
         }
@@ -74,7 +74,7 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
                 Some(Term { value: bundle_sum(packer, *fit, bundle, lane, regroups)?, ..bundle[0].term })
             });
             let sums: Vec<_> = sums.collect::<Option<_>>()?;
-            add_up(packer.cx, lane, sums.into_iter().chain(rest.iter().copied()))
+            add_up(packer.cx, lane, sums.into_iter().chain(rest.iter().map(|other| other.0)))
         };
         (!bundles.is_empty() && (is_total || !regroups)).then(|| by_each_policy(cx, build))?
     });
@@ -92,13 +92,31 @@ pub fn add_before_widening(cx: &mut Cx, root: Expr) -> Option<Value> {
     Some(cx.add(x.op, &[sum]))
 }
 
-fn is_fit(cx: &Cx, value: Value, lane: Lane, fit: Fit) -> bool {
-    match fit {
-        Fit::Narrow(to, sign) => cx.constant(value).is_none() && cx.range(value, lane, sign).fits(to, sign),
-        Fit::Product => {
-            let source =
-                if cx.origins.moves_bytes(value) { cx.origin(Byte::of(value, 0)).source() } else { Some(value) };
-            source.is_some_and(|node| matches!(cx.graph[node].op(), Some(Op::Int(Int::Mul, _) | Op::ExtMul(..))))
+/// The ways in which a term fits.
+#[derive(Clone, Copy)]
+struct Fits {
+    /// By `Sign::BOTH`, unless it is a constant or can be anything.
+    ranges: Option<[Range; 2]>,
+    is_product: bool,
+}
+
+impl Fits {
+    fn of(cx: &Cx, value: Value, lane: Lane) -> Fits {
+        let is_bounded = cx.constant(value).is_none() && *cx.facts(value) != Facts::NOTHING;
+        let source = if cx.origins.moves_bytes(value) { cx.origin(Byte::of(value, 0)).source() } else { Some(value) };
+        Fits {
+            ranges: is_bounded.then(|| Sign::BOTH.map(|sign| cx.range(value, lane, sign))),
+            is_product: source
+                .is_some_and(|node| matches!(cx.graph[node].op(), Some(Op::Int(Int::Mul, _) | Op::ExtMul(..)))),
+        }
+    }
+
+    fn has(&self, fit: Fit) -> bool {
+        match fit {
+            Fit::Narrow(to, sign) => {
+                self.ranges.is_some_and(|ranges| ranges[usize::from(sign != Sign::BOTH[0])].fits(to, sign))
+            }
+            Fit::Product => self.is_product,
         }
     }
 }

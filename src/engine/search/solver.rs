@@ -198,7 +198,9 @@ impl Solver<'_> {
                 self.by_swizzle(goal, a, best);
             }
             let mut shuffle = |choices, operands, extra: Score, second: &dyn Fn() -> Arc<Plan>| {
-                if let Some((score, mask)) = best_lane_mask(self.prices, &choices, operands, best.score - extra) {
+                if best.score - extra > self.steps.least_shuffle
+                    && let Some((score, mask)) = best_lane_mask(self.prices, &choices, operands, best.score - extra)
+                {
                     best.offer(score + extra, || apply(Op::Shuffle(mask), &[source(a), second()]));
                 }
             };
@@ -278,6 +280,7 @@ impl Solver<'_> {
 
     fn by_last_step(&self, goal: &Symbols, depth: u32, best: &mut Best) {
         let sources = self.catalogue.suppliers(goal).count_ones();
+        let nonzero = (0..16).fold(0, |set, byte| set | u16::from(!goal[byte].allows_zero()) << byte);
         // One more instruction can join no more than two sources.
         let is_promising =
             |step: &&Step| (step.is_structural || depth == DEPTH && sources <= 2) && step.inputs as u32 <= sources;
@@ -285,7 +288,9 @@ impl Solver<'_> {
             if step.score + self.least >= best.score {
                 break;
             }
-            let Some(inputs) = step.invert(self.problem, goal) else { continue };
+            let Some(inputs) = (step.zeros & nonzero == 0).then(|| step.invert(self.problem, goal)).flatten() else {
+                continue;
+            };
             let inputs = &inputs[..step.inputs];
             // Two inputs are worth solving for only if each is simpler than the goal.
             let is_simpler = |input| (1..sources).contains(&self.catalogue.suppliers(input).count_ones());

@@ -22,6 +22,8 @@ pub struct Step {
     slots: Vec<Slot>,
     /// Where `Source::Operand` names an input, not a slot.
     moves: [Move; 16],
+    /// The set of the bytes that it clears.
+    pub zeros: u16,
     pub inputs: usize,
     pub score: Score,
     /// It changes the width of lanes, so it may be followed further than a mere rearrangement.
@@ -39,6 +41,8 @@ const ZERO_FILL: u32 = 48;
 pub struct Steps {
     /// Cheapest first.
     pub all: Vec<Step>,
+    /// No shuffle that moves anything costs less.
+    pub least_shuffle: Score,
     /// For each byte and each kind of move, the steps that make the byte so.
     by_move: Vec<[StepSet; ZERO_FILL as usize + 1]>,
     by_inputs: [StepSet; 2],
@@ -81,6 +85,7 @@ impl Steps {
             is_new
         });
         let mut indexed = Steps {
+            least_shuffle: prices.of(operations::least_shuffle_cost()),
             all: steps,
             by_move: vec![[StepSet::default(); ZERO_FILL as usize + 1]; 16],
             by_inputs: Default::default(),
@@ -136,7 +141,7 @@ fn named_masks() -> Vec<(Mask, bool)> {
 
 impl Step {
     fn new(prices: &Prices, op: Op, slots: Vec<Slot>, is_structural: bool) -> Step {
-        let moves = std::array::from_fn(|byte| {
+        let moves: [Move; 16] = std::array::from_fn(|byte| {
             let moved = match (op, slots.last()) {
                 (Op::Shift(kind, shape), Some(&Slot::Count(count))) => moves::shifted(kind, shape, count, byte),
                 (Op::Compare(..), _) => Some(Move::SignOf(Source::Operand(0), byte as u8)),
@@ -158,7 +163,8 @@ impl Step {
         };
         let score = prices.of(cost) + if slots.contains(&Slot::Zero) { prices.constant(0) } else { 0 };
         let inputs = 1 + usize::from(slots.contains(&Slot::Input(1)));
-        Step { op, slots, moves, inputs, score, is_structural }
+        let zeros = (0..16).fold(0, |set, byte| set | u16::from(moves[byte] == Move::Zero) << byte);
+        Step { op, slots, moves, zeros, inputs, score, is_structural }
     }
 
     pub fn plan(&self, inputs: &[Arc<Plan>]) -> Arc<Plan> {

@@ -49,7 +49,7 @@ pub fn groups(cx: &Cx, goal: &ByteMap) -> Vec<Group> {
             let member = Member { element, operation, wanted: SmallVec::from_slice(&[wanted]) };
             match groups.iter_mut().find(|group| group.0[0].operation.class() == member.operation.class()) {
                 Some(group) => group.0.push(member),
-                None => groups.push(Group(vec![member])),
+                None => groups.push_mut(Group(Vec::with_capacity(lane.count().max(4)))).0.push(member),
             }
         }
     }
@@ -63,7 +63,7 @@ pub fn common_views<'a>(
     lane: Lane,
 ) -> Option<Vec<View>> {
     let with_sign = |sign| {
-        let mut views: Vec<View> = Vec::new();
+        let mut views: Vec<View> = Vec::with_capacity(operations.size_hint().0);
         for operation in operations.clone() {
             let view = View::of(cx, operation, lane, sign)?;
             views
