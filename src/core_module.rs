@@ -53,12 +53,15 @@ pub fn attempt(
     };
     let tracks_offsets = offsets::are_held(module, options);
     let heat = Heat::of(module, &options.profiles);
-    let outcomes = pipeline::run(&pipeline::Job {
+    let lacks_simd = !options.enable_simd && !module.bodies.iter().any(|body| body.mentions_vectors);
+    let pipeline::Run { outcomes, remarks, passed_over, left_behind } = pipeline::run(&pipeline::Job {
         module,
         settings,
         is_chosen: &|index| chosen.as_ref().is_none_or(|chosen| chosen.contains(&index)),
         tracks_offsets,
+        may_copy: restrictions.is_empty() && !lacks_simd,
         max_growth: options.max_growth,
+        max_growth_share: options.max_growth_share,
         heat: heat.as_ref(),
     })?;
     let replaced =
@@ -67,7 +70,16 @@ pub fn attempt(
         module: emit::write_module(module, &replaced)?,
         source_map: None,
         separate_dwarf: None,
-        report: Report { restrictions, heat, bytes_before: module.bytes.len(), ..Report::default() },
+        report: Report {
+            restrictions,
+            heat,
+            lacks_simd,
+            left_behind,
+            remarks,
+            passed_over,
+            bytes_before: module.bytes.len(),
+            ..Report::default()
+        },
     };
     if tracks_offsets {
         offsets::follow(module, &outcomes, options, &mut optimized)?;

@@ -47,6 +47,9 @@ mod ir;
 pub mod load;
 #[cfg(not(feature = "internals"))]
 mod load;
+#[cfg(feature = "internals")]
+pub mod loops;
+#[cfg(not(feature = "internals"))]
 mod loops;
 mod memo;
 mod offsets;
@@ -70,9 +73,9 @@ pub use cost::{Cost, Cpu, Engine, Target, Targets};
 pub use explain::explain;
 pub use load::{MAX_MODULE_BYTES, check_size};
 pub use offsets::to_text;
-pub use options::{DebugFile, Link, Options, Unusable};
+pub use options::{DebugFile, Link, Options, Percentage, Unusable};
 pub use profile::{Heat, Profile, Share};
-pub use report::{FunctionIndex, FunctionReport, Pass, Report, Restriction, Skip};
+pub use report::{FunctionIndex, FunctionReport, LeftBehind, Pass, Report, Restriction, Skip};
 pub use symbols::{Selector, SourceLine, Symbols, inert};
 
 use engine::observer::Observer;

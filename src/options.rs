@@ -1,6 +1,9 @@
 //! What a caller can ask for.
 
 use std::fmt;
+use std::str::FromStr;
+
+use anyhow::Context;
 
 use crate::cost::Targets;
 use crate::profile::Profile;
@@ -16,8 +19,13 @@ pub struct Options {
     pub skip: Vec<Pass>,
     /// The functions to work on. Empty means all.
     pub only: Vec<Selector>,
-    /// How many bytes guarded copies of loops may make a module grow by, if not the default.
+    /// Lets a module that has no SIMD get some. It then needs an engine that has SIMD.
+    pub enable_simd: bool,
+    /// How many bytes guarded copies may make a module grow by. With neither this nor `max_growth_share`, that is 4% of
+    /// its size, plus the smaller of its size and 32 KiB.
     pub max_growth: Option<usize>,
+    /// The same, as a share of its size without custom sections. It adds to `max_growth`.
+    pub max_growth_share: Option<Percentage>,
     /// Recordings of the module at work, before or after it was optimized. With any, only functions that took time
     /// get copies of loops.
     pub profiles: Vec<Profile>,
@@ -28,6 +36,33 @@ pub struct Options {
     pub separate_dwarf: Option<DebugFile>,
     /// Removes DWARF, and the links to files that were not given, instead of keeping them true. Names stay.
     pub drop_debug_info: bool,
+}
+
+/// A share of a size. It parses from text such as `0.5%`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Percentage {
+    millionths: u64,
+}
+
+impl Percentage {
+    pub const fn whole(percent: u32) -> Percentage {
+        Percentage { millionths: percent as u64 * 10_000 }
+    }
+
+    pub(crate) fn of(self, size: usize) -> usize {
+        (size as u128 * u128::from(self.millionths) / 1_000_000).try_into().unwrap_or(usize::MAX)
+    }
+}
+
+impl FromStr for Percentage {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Percentage> {
+        let percent = text.trim().strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok());
+        let percent = percent.filter(|percent| percent.is_finite() && *percent >= 0.0);
+        let percent = percent.with_context(|| format!("{text:?} is not a percentage such as 2% or 0.5%"))?;
+        Ok(Percentage { millionths: (percent * 10_000.0).round() as u64 })
+    }
 }
 
 /// A file beside the module that holds offsets into its code.

@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::cost::Cost;
+pub use crate::ir::FunctionIndex;
+use crate::loops::{Refusal, Remark};
 use crate::profile::Heat;
-
-/// A function's index in its module, imports included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FunctionIndex(pub u32);
 
 /// A group of rewrites that can be switched off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
@@ -29,8 +27,10 @@ pub enum Pass {
     Loads,
     /// Constants and splats built before loops
     Constants,
-    /// Guarded copies of loops that do several trips at once
+    /// All guarded copies, which do several iterations of a loop at once
     Loops,
+    /// Guarded vector copies of scalar loops and of scalar straight-line code
+    Scalars,
 }
 
 /// Why a function was left as it is.
@@ -104,6 +104,16 @@ pub struct FunctionReport {
     pub is_finished: bool,
 }
 
+/// What more growth would have been spent on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LeftBehind {
+    /// How many good copies did not fit in the allowance, and how many bytes they would have added.
+    pub copies: usize,
+    pub bytes: usize,
+    /// How many functions with loops were not examined.
+    pub functions: usize,
+}
+
 /// What was done to a module, or to all the core modules of a component.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -117,19 +127,33 @@ pub struct Report {
     pub bytes_after: usize,
     /// For a core module, if there were profiles.
     pub heat: Option<Heat>,
+    /// It has no SIMD, and [`Options::enable_simd`](crate::Options::enable_simd) did not allow it any.
+    pub lacks_simd: bool,
+    pub left_behind: LeftBehind,
+    pub(crate) remarks: Vec<(FunctionIndex, Remark)>,
+    pub(crate) passed_over: Vec<(FunctionIndex, Refusal)>,
     /// For a component, the report of each core module in it, in the order of the file.
     pub parts: Vec<Report>,
 }
 
 impl Report {
     pub(crate) fn of_component(parts: Vec<Report>, bytes_before: usize, bytes_after: usize) -> Report {
+        let total = |count: fn(&LeftBehind) -> usize| parts.iter().map(|part| count(&part.left_behind)).sum();
         Report {
             changed: parts.iter().flat_map(|part| part.changed.clone()).collect(),
             skipped: parts.iter().flat_map(|part| part.skipped.clone()).collect(),
             restrictions: parts.iter().flat_map(|part| part.restrictions.clone()).collect(),
             bytes_before,
             bytes_after,
+            lacks_simd: parts.iter().all(|part| part.lacks_simd),
+            left_behind: LeftBehind {
+                copies: total(|left| left.copies),
+                bytes: total(|left| left.bytes),
+                functions: total(|left| left.functions),
+            },
             heat: None,
+            remarks: Vec::new(),
+            passed_over: Vec::new(),
             parts,
         }
     }

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ir::concrete::evaluate;
-use crate::ir::{Graph, Int, Lane, Logic, NodeKind, Op, Shape, Shift, Site, Ty, Value};
+use crate::ir::{Conversion, Graph, Int, Lane, Logic, NodeKind, Op, Shape, Shift, Site, Ty, Value};
 
 const DEEPEST_EXPRESSION: u32 = 10;
-const MOST_TERMS: usize = 6;
+const MOST_TERMS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Atom {
@@ -71,7 +71,7 @@ impl Affine {
 }
 
 /// Sums found so far. They hold while no rewrite changes a value that they mention.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sums {
     found: FxHashMap<(Value, Lane, u8), Affine>,
 }
@@ -132,6 +132,15 @@ impl Sums {
                 let (mut sum, bits) = (arg(0, index), arg(1, index).exact()?);
                 sum.constant |= bits;
                 (bits.unbounded_shr(sum.alignment(graph)) == 0).then_some(sum)
+            }
+            // The low half of a sum is the sum of the low halves.
+            Op::Convert(Conversion::Bits(_), Shape::Scalar(Lane::I32), Lane::I64) if lane == Lane::I32 => {
+                let wide = self.sum(graph, node.args[0], Lane::I64, 0, depth);
+                let halved = |(atom, factor)| match atom {
+                    Atom::Lane(value, index) => (Atom::Lane(value, 2 * index), factor),
+                    trips => (trips, factor),
+                };
+                Some(scaled(1, Affine { terms: wide.terms.into_iter().map(halved).collect(), ..wide }))
             }
             Op::Extract(from, _, extracted) if from == lane => Some(arg(0, extracted)),
             Op::Splat(from) if from == lane => Some(arg(0, 0)),

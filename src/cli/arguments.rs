@@ -7,6 +7,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, ValueEnum};
 use wasm_simd_opt::{Pass, Selector, Targets};
 
+use super::growth::Growth;
 use super::habits;
 use super::output::Place;
 
@@ -57,9 +58,14 @@ pub struct Arguments {
     #[arg(long, value_name = "FUNCTION", help_heading = REWRITES)]
     pub only: Vec<Selector>,
 
-    /// How much guarded copies of loops may make the module grow
-    #[arg(long, value_name = "BYTES", help_heading = REWRITES)]
-    pub max_growth: Option<usize>,
+    /// Let a module that has no SIMD get some; it then needs an engine with SIMD
+    #[arg(long, help_heading = REWRITES)]
+    pub enable_simd: bool,
+
+    /// How much guarded copies may make the module grow: bytes, a percentage, or both, as in 0.5%+256 [default: 4%, plus the
+    /// smaller of its size and 32 KiB]
+    #[arg(long, value_name = "SIZE", help_heading = REWRITES)]
+    pub max_growth: Option<Growth>,
 
     /// A .cpuprofile or Chrome trace: spend the growth where the time goes. May be repeated
     #[arg(long, value_name = "FILE", help_heading = REWRITES)]

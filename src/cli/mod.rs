@@ -2,6 +2,7 @@
 
 mod arguments;
 mod gains;
+mod growth;
 mod habits;
 mod input;
 mod json;
@@ -113,7 +114,9 @@ fn options(arguments: &Arguments) -> Result<Options> {
         targets: arguments.target,
         skip: arguments.skip.clone(),
         only: arguments.only.clone(),
-        max_growth: arguments.max_growth,
+        enable_simd: arguments.enable_simd,
+        max_growth: arguments.max_growth.and_then(|growth| growth.bytes),
+        max_growth_share: arguments.max_growth.and_then(|growth| growth.share),
         profiles: arguments.profile.iter().map(|path| read_profile(path)).collect::<Result<_>>()?,
         source_map: source_map?,
         separate_dwarf: separate_dwarf?,

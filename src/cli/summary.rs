@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use wasm_simd_opt::{Report, Restriction, Skip, inert};
+use wasm_simd_opt::{LeftBehind, Report, Restriction, Skip, inert};
 
 use super::sizes;
 
@@ -38,6 +38,21 @@ pub fn render(input: &str, report: &Report, was_written: bool) -> String {
     if total > 0 {
         let kinds: Vec<_> = rewrites.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
         out += &format!("  {}\n", kinds.join(", "));
+    }
+    if report.lacks_simd {
+        out += "  the module has no SIMD: pass --enable-simd to let its scalar code be vectorized\n";
+    }
+    let LeftBehind { copies, bytes, functions } = report.left_behind;
+    if copies > 0 {
+        let remedy = if report.core_modules()[0].heat.is_some() { "" } else { "--profile, or " };
+        let copies = counted(copies, "good loop");
+        out += &format!(
+            "  the allowance left {copies} behind, for {bytes} more bytes: pass {remedy}a larger --max-growth\n"
+        );
+    }
+    if functions > 0 {
+        let functions = counted(functions, "less promising function");
+        out += &format!("  the allowance left {functions} unexamined: pass --profile, or a larger --max-growth\n");
     }
     let mut skipped: BTreeMap<Skip, Vec<String>> = BTreeMap::new();
     for &(index, skip) in &report.skipped {

@@ -52,6 +52,11 @@ impl Cost {
         Cost { time: self.time.map(|time| time / parts), pressure: self.pressure / parts, ..self }
     }
 
+    /// On each target, the longer of the two times.
+    pub fn at_least(self, least: Cost) -> Cost {
+        Cost { time: std::array::from_fn(|target| self.time[target].max(least.time[target])), ..self }
+    }
+
     /// Estimated instructions run on `target`.
     pub fn instructions(&self, target: Target) -> f64 {
         f64::from(self.time[target.index()]) / f64::from(INSTRUCTION)

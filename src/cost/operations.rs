@@ -74,7 +74,7 @@ fn effect_cost(effect: Effect) -> Cost {
         Effect::Relaxed | Effect::Exit | Effect::Branch(_) => 1,
         Effect::GlobalGet(_) | Effect::GlobalSet(_) => 2,
         Effect::Atomic | Effect::Other => 4,
-        Effect::Call => return Cost::CALL,
+        Effect::Call(_) => return Cost::CALL,
         // Engines call their runtime for these.
         Effect::BulkMemory(_) | Effect::MemoryGrow(_) => 40,
     };

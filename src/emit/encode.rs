@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use wasm_encoder::{BlockType, Encode, Instruction, ValType};
+use wasmparser::BinaryReader;
 
 use crate::ir::code::{BlockKind, Kind, Origin};
 use crate::ir::{Code, Ty, table};
@@ -12,6 +13,8 @@ use crate::load::Body;
 pub struct Placed {
     pub offset: u32,
     pub origin: Origin,
+    /// The instruction of the input that it was made from. In a copy, that comes after `origin`.
+    pub source: u32,
 }
 
 pub struct EncodedBody {
@@ -40,14 +43,34 @@ pub fn encode(code: &Code, body: &Body, declared_locals: usize, track_offsets: b
     }
     let mut placements = Vec::new();
     for instr in &code.instrs[1..] {
-        placements.extend(track_offsets.then_some(Placed { offset: bytes.len() as u32, origin: instr.origin }));
-        if instr.origin.is_original() {
+        placements.extend(track_offsets.then_some(Placed {
+            offset: bytes.len() as u32,
+            origin: instr.origin,
+            source: instr.origin.offset,
+        }));
+        if instr.origin.is_original() && !is_relabelled(&instr.kind, &original[instr.origin.bytes()]) {
             bytes.extend_from_slice(&original[instr.origin.bytes()]);
         } else {
             instruction(&instr.kind).with_context(|| format!("cannot encode {:?}", instr.kind))?.encode(&mut bytes);
         }
     }
+    // A copy belongs to the start of the code that it stands in front of.
+    for index in (1..placements.len()).rev() {
+        placements[index - 1].origin.offset = placements[index - 1].origin.offset.min(placements[index].origin.offset);
+    }
     Ok(EncodedBody { bytes, placements })
+}
+
+/// Whether a branch that was encoded as `bytes` has since had a block put between it and its target.
+fn is_relabelled(kind: &Kind, bytes: &[u8]) -> bool {
+    matches!(kind, Kind::Br(depth) | Kind::BrIf(depth) if BinaryReader::new(&bytes[1..], 0).read_var_u32().ok() != Some(depth.0))
+}
+
+/// Of an instruction that we make.
+pub fn encoded_length(kind: &Kind) -> usize {
+    let mut bytes = Vec::new();
+    instruction(kind).into_iter().for_each(|instruction| instruction.encode(&mut bytes));
+    bytes.len()
 }
 
 fn value_type(ty: Ty) -> ValType {
@@ -75,6 +98,7 @@ fn instruction(kind: &Kind) -> Option<Instruction<'static>> {
         Kind::Begin(BlockKind::Block, _) => Instruction::Block(BlockType::Empty),
         Kind::Begin(BlockKind::Loop, _) => Instruction::Loop(BlockType::Empty),
         Kind::Begin(BlockKind::If, _) => Instruction::If(BlockType::Empty),
+        Kind::Br(depth) => Instruction::Br(depth.0),
         Kind::BrIf(depth) => Instruction::BrIf(depth.0),
         Kind::End => Instruction::End,
         _ => return None,

@@ -7,6 +7,7 @@ mod schedule;
 mod stackify;
 mod temporaries;
 
-pub use encode::{EncodedBody, encode};
+pub use encode::{EncodedBody, encode, encoded_length};
 pub use module::write_module;
 pub use schedule::{Scheduled, patch_in_place, schedule};
+pub use temporaries::share_temporaries;

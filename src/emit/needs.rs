@@ -72,6 +72,8 @@ impl<'a> Needs<'a> {
         for site in code.sites().rev() {
             let value = wiring.wire(site).value;
             let is_root = match *code.kind(site) {
+                // Nothing reads the marker of a copy.
+                Kind::Op(_) if layout.is_in_copy(site) => true,
                 Kind::Get(local) | Kind::Set(local) | Kind::Tee(local) => {
                     if let Some(value) = value.filter(|&value| moved(graph, value).is_none()) {
                         needs.values[graph.resolve(value).index()].holder = Some(local);

@@ -200,6 +200,10 @@ impl Run<'_, '_> {
         let only_moves = !cx.graph[value].is_vector() || cx.origins.moves_bytes(value);
         let is_due = self.news.take_turn(value, &cx.graph[value].args, only_moves)
             || (last.demanded, last.is_total) != (demanded, is_total);
+        // A copy is finished, and was judged as a whole.
+        if cx.layout.is_in_copy(cx.site()) {
+            return false;
+        }
         let stages: &[Stage] = match (self.sweep.checked_sub(FIRST_LATE_SWEEP), is_due) {
             (None, _) => &[Stage::Early],
             (Some(_), true) => &[Stage::Early, Stage::Late],

@@ -58,9 +58,10 @@ fn check(graph: &Graph) {
 fn finish(sweeper: &mut Sweeper, cluster: &Cluster) -> Version {
     sweeper.cx.graph.keep_changes();
     let start = sweeper.cx.graph.checkpoint();
-    let mut cautions = Cautions::default();
+    let (mut cautions, is_copy) = (Cautions::default(), sweeper.cx.settings.guarded.is_some());
     let mut version = sweeper.run(&cluster.nodes, &cautions, None);
-    for refusals in 1..=MOST_REFUSALS {
+    // A copy is judged against the code that it stands in front of, not against its first draft.
+    for refusals in (1..=MOST_REFUSALS).filter(|_| !is_copy) {
         let losses = losses(&sweeper.cx, cluster, start.first_new(), &version, &cautions);
         if losses.is_empty() {
             break;

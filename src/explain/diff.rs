@@ -76,8 +76,8 @@ fn bits_read(graph: &Graph, order: &[Value], demanded: u128) -> FxHashMap<Value,
     for value in order.iter().rev() {
         let args: Vec<_> = graph.operands(*value).collect();
         let bits = operand_demand(&graph[*value].kind, read[value], |index| graph.constant(*args.get(index)?));
-        for (&arg, bits) in args.iter().zip(bits) {
-            *read.entry(arg).or_default() |= bits;
+        for (index, &arg) in args.iter().enumerate() {
+            *read.entry(arg).or_default() |= bits[index.min(bits.len() - 1)];
         }
     }
     read

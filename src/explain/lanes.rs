@@ -100,7 +100,7 @@ fn why_scalar(function: &Function, scalar: Value) -> String {
     let node = &function.graph[scalar];
     let name = || instruction::text(node.kind, !0);
     match node.kind {
-        NodeKind::Opaque if matches!(function.code.kind(node.site), Kind::Opaque(Effect::Call, _)) => {
+        NodeKind::Opaque if matches!(function.code.kind(node.site), Kind::Opaque(Effect::Call(_), _)) => {
             "Lanes are the results of calls, which are made one by one.".to_owned()
         }
         NodeKind::Op(Op::Const(..)) => "Lanes are constants among other values.".to_owned(),

@@ -5,6 +5,7 @@ mod finding;
 mod instruction;
 mod lanes;
 mod leftovers;
+mod loops;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -49,7 +50,6 @@ struct Step {
     function: FunctionIndex,
     rule: &'static str,
     offset: u32,
-    is_guarded: bool,
     diff: Vec<String>,
 }
 
@@ -60,9 +60,10 @@ struct Recorder {
 
 impl Observer for Recorder {
     fn rewrite(&self, rewrite: &Rewrite) {
-        if self.functions.contains(&rewrite.function) {
-            let &Rewrite { function, rule, offset, is_guarded, .. } = rewrite;
-            let step = Step { function, rule, offset, is_guarded, diff: diff::lines(rewrite) };
+        // Copies are tried in several forms, of which most are dropped.
+        if self.functions.contains(&rewrite.function) && !rewrite.is_guarded {
+            let &Rewrite { function, rule, offset, .. } = rewrite;
+            let step = Step { function, rule, offset, diff: diff::lines(rewrite) };
             self.steps.lock().expect("a panic in an observer ends the run").push(step);
         }
     }
@@ -79,29 +80,49 @@ struct Subject<'a> {
 impl Subject<'_> {
     fn describe(&self, steps: &[Step]) -> Result<String> {
         let mut out = format!("{}\n", self.input.title(self.function));
-        let Some(body) = self.output.module.body(self.function).filter(|_| self.computes_on_vectors()) else {
-            return Ok(out + "\nIt has no SIMD instructions.\n");
+        let Some((before, after)) = self.input.module.body(self.function).zip(self.output.module.body(self.function))
+        else {
+            return Ok(out + "\nIt is imported.\n");
         };
         if let Some((_, skip)) = self.report.skipped.iter().find(|(index, _)| *index == self.function) {
             return Ok(format!("{out}\nIt was left as it is: {skip}.\n"));
         }
         self.write_limits(&mut out)?;
-        if self.report.changed.iter().any(|changed| changed.index == self.function) {
+        self.write_loops(&mut out)?;
+        if !before.computes_on_vectors {
+            let what = if before.mentions_vectors {
+                "only loads, stores or passes on vectors"
+            } else {
+                "has no SIMD instructions"
+            };
+            return Ok(format!("{out}\nThe rules have nothing to work on: it {what}.\n"));
+        }
+        let mut steps = steps.iter().filter(|step| step.function == self.function).peekable();
+        if steps.peek().is_some() && self.report.changed.iter().any(|changed| changed.index == self.function) {
             writeln!(out, "\nRewrites, in order (_ is a byte that nothing reads):")?;
-            for step in steps.iter().filter(|step| step.function == self.function) {
-                let copy = if step.is_guarded { ", in the widened copy of a loop" } else { "" };
-                writeln!(out, "\n  {} at {}{copy}", step.rule, self.place(self.input, step.offset))?;
+            for step in steps {
+                writeln!(out, "\n  {} at {}", step.rule, self.place(self.input, step.offset))?;
                 step.diff.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
             }
         } else {
             writeln!(out, "\nNo rewrites.")?;
         }
-        self.write_leftovers(&mut out, &leftovers::find(&self.output.module, body, self.options.targets)?)?;
+        self.write_leftovers(&mut out, &leftovers::find(&self.output.module, after, self.options.targets)?)?;
         Ok(out)
     }
 
-    fn computes_on_vectors(&self) -> bool {
-        self.input.module.body(self.function).is_some_and(|body| body.computes_on_vectors)
+    fn write_loops(&self, out: &mut String) -> Result<()> {
+        if let Some(reason) = loops::passed_over(self.report, self.function) {
+            writeln!(out, "\nIts loops were not examined. {reason}")?;
+        }
+        let remarks = loops::remarks(self.report, self.function);
+        if !remarks.is_empty() {
+            writeln!(out, "\nLoops and copies:\n")?;
+        }
+        for remark in remarks {
+            writeln!(out, "  at {}: {}", self.place(self.input, remark.offset), loops::describe(&remark.verdict))?;
+        }
+        Ok(())
     }
 
     /// What kept rewrites from being tried at all.

@@ -13,6 +13,12 @@ index_type! {
     Site
 }
 
+impl Site {
+    pub const fn next(self) -> Site {
+        Site(self.0 + 1)
+    }
+}
+
 index_type! {
     /// A local's index.
     Local

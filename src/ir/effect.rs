@@ -10,6 +10,10 @@ index_type! {
     Global
 }
 
+/// A function's index in its module, imports included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionIndex(pub u32);
+
 /// What an instruction whose results we do not model may do. It reads every bit of its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -19,7 +23,8 @@ pub enum Effect {
     ReferenceLocal,
     GlobalGet(Global),
     GlobalSet(Global),
-    Call,
+    /// With its callee, if that is fixed.
+    Call(Option<FunctionIndex>),
     /// `memory.copy`, `memory.fill` or `memory.init`, with the memory that it writes.
     BulkMemory(Memory),
     MemoryGrow(Memory),

@@ -168,7 +168,7 @@ impl Graph {
         Value::new(self.nodes.len())
     }
 
-    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + Clone + use<> {
         (0..self.nodes.len()).map(Value::new)
     }
 

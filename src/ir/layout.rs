@@ -1,11 +1,14 @@
 //! The control structure of a function: how its blocks nest, and where each instruction stands.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::code::{Arity, BlockKind, Code, Depth, Kind, Site};
 use super::diamond::Diamond;
 use super::effect::Effect;
 use super::index_type;
+use super::marker::{Marker, Reach};
 
 index_type!(ConstructId);
 index_type!(ScopeId);
@@ -77,8 +80,18 @@ pub struct Place {
     pub offset: u32,
 }
 
+/// A checked copy that an earlier run made.
+#[derive(Debug)]
+pub struct Copied {
+    pub own: Range<Site>,
+    /// With the code that it stands in front of.
+    pub whole: Range<Site>,
+}
+
 #[derive(Debug, Default)]
 pub struct Layout {
+    /// In order.
+    pub copies: Vec<Copied>,
     pub constructs: Vec<Construct>,
     pub diamonds: Vec<Diamond>,
     scopes: Vec<Scope>,
@@ -118,7 +131,7 @@ impl Layout {
                 }
                 Kind::BrTable(targets) => layout.branch(&open, site, code.targets(targets)),
                 Kind::Opaque(Effect::Exit, _) => {}
-                Kind::Opaque(Effect::Call, _) => {
+                Kind::Opaque(Effect::Call(_), _) => {
                     let construct = layout.scope(scope).construct;
                     layout.constructs[construct.index()].has_call = true;
                     continue;
@@ -136,7 +149,27 @@ impl Layout {
             place.block = block;
             block.0 += u32::from(controls.next_if(|site| site.index() == index).is_some());
         }
+        layout.find_copies(code);
         layout
+    }
+
+    fn find_copies(&mut self, code: &Code) {
+        for &Construct { begin, end, .. } in &self.constructs {
+            let is_outermost = self.copies.last().is_none_or(|last| last.own.end <= begin);
+            let Some(marker) = Marker::of(&code.instrs[begin.index()..]).filter(|_| is_outermost) else { continue };
+            let last = match (marker.reach, code.kind(end.next())) {
+                (Reach::Block, _) => self.scope_at(begin).end,
+                (Reach::Loop, Kind::Begin(BlockKind::Loop, _)) => self.scope_at(end.next().next()).end,
+                (Reach::Loop, _) => end,
+            };
+            self.copies.push(Copied { own: begin..end.next(), whole: begin..last.next() });
+        }
+    }
+
+    pub fn is_in_copy(&self, site: Site) -> bool {
+        self.copies
+            .get(self.copies.partition_point(|copy| copy.own.end <= site))
+            .is_some_and(|copy| copy.own.start <= site)
     }
 
     pub fn place(&self, site: Site) -> &Place {

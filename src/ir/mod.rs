@@ -7,6 +7,7 @@ pub mod effect;
 pub mod graph;
 pub mod layout;
 pub mod locals;
+pub mod marker;
 pub mod memory;
 pub mod op;
 pub mod region;
@@ -17,7 +18,7 @@ pub mod verify;
 pub mod wiring;
 
 pub use code::{Code, Instr, Local, Site};
-pub use effect::{Effect, MemoryState, Pin};
+pub use effect::{Effect, FunctionIndex, MemoryState, Pin};
 pub use graph::{Graph, Node, NodeKind, Value};
 pub use memory::{Address, Load, LoadKind, Store, StoreKind};
 pub use op::{Conversion, Float, Int, Logic, Mask, Op, Relation, Shift};

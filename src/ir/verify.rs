@@ -64,7 +64,7 @@ mod tests {
     /// What the verifier says of `call(not(0))` after `spoil`.
     fn verdict(spoil: impl FnOnce(&mut Graph)) -> String {
         let mut graph = Graph::default();
-        let kinds = [NodeKind::Op(Op::ZERO), NodeKind::Op(Op::Not), NodeKind::Effect(Effect::Call)];
+        let kinds = [NodeKind::Op(Op::ZERO), NodeKind::Op(Op::Not), NodeKind::Effect(Effect::Call(None))];
         for (index, (kind, args)) in kinds.into_iter().zip([&[][..], &[CONSTANT], &[NOT]]).enumerate() {
             graph.add(Node::new(kind, args, Site::new(index), MemoryState::Entry));
         }

@@ -9,6 +9,7 @@ use wasmparser::{
 };
 
 use super::features::{ACCEPTED, FEATURES, unreadable_proposal};
+use super::prospect::{Prospect, Scanner};
 use crate::report::{FunctionIndex, Skip};
 
 const SIMD_PREFIX: u8 = 0xfd;
@@ -32,6 +33,7 @@ pub struct Body<'a> {
     pub computes_on_vectors: bool,
     /// It may be, or may have been, rewritten: it has a vector instruction or a vector local.
     pub mentions_vectors: bool,
+    pub prospect: Prospect,
     function: FuncToValidate<ValidatorResources>,
 }
 
@@ -40,12 +42,20 @@ pub struct Body<'a> {
 struct Survey {
     computes_on_vectors: bool,
     mentions_vectors: bool,
+    scanner: Scanner,
 }
 
 impl<'a> Body<'a> {
     /// It is yet to be validated.
     pub(super) fn new(start: usize, reader: FunctionBody<'a>, function: FuncToValidate<ValidatorResources>) -> Self {
-        Body { whole: start..reader.range().end, reader, computes_on_vectors: false, mentions_vectors: false, function }
+        Body {
+            whole: start..reader.range().end,
+            reader,
+            computes_on_vectors: false,
+            mentions_vectors: false,
+            prospect: Prospect::default(),
+            function,
+        }
     }
 
     pub fn index(&self) -> FunctionIndex {
@@ -80,7 +90,8 @@ impl<'a> Body<'a> {
                 None => error.into(),
             }
         })?;
-        Survey { computes_on_vectors: self.computes_on_vectors, mentions_vectors: self.mentions_vectors } = survey;
+        (self.computes_on_vectors, self.mentions_vectors) = (survey.computes_on_vectors, survey.mentions_vectors);
+        self.prospect = survey.scanner.finish();
         *scratch = validator.into_allocations();
         Ok(())
     }
@@ -105,9 +116,11 @@ impl<'a> Body<'a> {
         let mut operators = OperatorsReader::new(reader);
         while !operators.eof() {
             let offset = operators.original_position();
+            survey.scanner.step(&bytes[offset - start..]);
             if let [SIMD_PREFIX, ref instruction @ ..] = bytes[offset - start..] {
                 survey.mentions_vectors = true;
-                survey.computes_on_vectors = survey.computes_on_vectors || computes(instruction, validator);
+                survey.computes_on_vectors =
+                    survey.computes_on_vectors || !survey.scanner.is_in_copy() && computes(instruction, validator);
             }
             operators.visit_operator(&mut validator.visitor(offset))??;
             // The rest is left to the engine to check.

@@ -4,7 +4,7 @@ use walrus::ir::{self, ExtendedLoad, LoadSimdKind};
 use walrus::{MemoryId, Module, TypeId};
 
 use crate::ir::code::{Arity, Kind};
-use crate::ir::effect::{Effect, Global};
+use crate::ir::effect::{Effect, FunctionIndex, Global};
 use crate::ir::memory::Memory;
 use crate::ir::{Address, Lane, Load, LoadKind, Op, Sign, Store, StoreKind, Ty, table};
 
@@ -60,8 +60,12 @@ pub fn plain_kind(module: &Module, instr: &ir::Instr) -> Kind {
         I::AtomicRmw(_) | I::AtomicNotify(_) => atomic(2, 1),
         I::Cmpxchg(_) | I::AtomicWait(_) => atomic(3, 1),
 
-        I::Call(direct) => call(Effect::Call, module.funcs.get(direct.func).ty(), 0),
-        I::CallIndirect(ir::CallIndirect { ty, .. }) | I::CallRef(ir::CallRef { ty }) => call(Effect::Call, *ty, 1),
+        I::Call(direct) => {
+            call(Effect::Call(Some(FunctionIndex(direct.func.index() as u32))), module.funcs.get(direct.func).ty(), 0)
+        }
+        I::CallIndirect(ir::CallIndirect { ty, .. }) | I::CallRef(ir::CallRef { ty }) => {
+            call(Effect::Call(None), *ty, 1)
+        }
         I::ReturnCall(direct) => call(Effect::Exit, module.funcs.get(direct.func).ty(), 0),
         I::ReturnCallIndirect(ir::ReturnCallIndirect { ty, .. }) | I::ReturnCallRef(ir::ReturnCallRef { ty }) => {
             call(Effect::Exit, *ty, 1)

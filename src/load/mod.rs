@@ -9,6 +9,7 @@ mod lift;
 mod merges;
 pub(crate) mod mistaken;
 mod module;
+mod prospect;
 mod traps;
 
 pub use batch::{Batch, batches, load};
@@ -16,3 +17,5 @@ pub use body::Body;
 pub use features::{ACCEPTED, FEATURES};
 pub use lift::lift;
 pub use module::{MAX_MODULE_BYTES, Module, check_size};
+pub use prospect::FEWEST_ACCESSES;
+pub use traps::{Guard, may_trap};

@@ -1,26 +1,50 @@
-//! Loop widening. A counted loop that fills only some lanes, or gathers and scatters, gets a copy in
-//! front of it that does several trips at once:
+//! Checked fast copies of loops and of straight-line code.
 //!
 //! ```text
 //! block
-//!   leave if there are too few trips, if any would go out of bounds, or if streams overlap
-//!   loop  several trips, with the stores last  end
+//!   block
+//!     leave if there are too few iterations, if an access would be out of bounds, or if buffers overlap
+//!     loop
+//!       the loads, tests and arithmetic of several iterations; leave if any of them would exit or trap
+//!       their stores
+//!     end
+//!     bring the locals up to date, and skip the original if that was all
+//!   end
+//!   the original code
 //! end
-//! loop  as before, for the trips that remain  end
 //! ```
 //!
-//! Behind the guard no access traps, wraps or aliases, so the rules may merge them freely. Whatever
-//! the guard turns away runs, and traps, in the original loop.
+//! A pass changes nothing until all its checks have passed. So whatever is amiss, the original code takes over at
+//! the start of an iteration, and every trap, panic and `break` happens there.
+//!
+//! | Part | Modules |
+//! |---|---|
+//! | Legality | `trace` runs the code on `terms`; `legality` finds inductions and reductions; `checks` has the rest |
+//! | Plan | `plan` picks widths; `pass` is the copy as scalars, and `pack` makes a `draft` of vectors from it |
+//! | Cost | `cost` |
+//! | Emission | `lower`, `emit`, `offer` and `splice` |
 
-mod bounds;
-mod builder;
-mod counted;
-mod guard;
+mod callees;
+pub mod checks;
+mod cost;
+mod draft;
+mod emit;
+mod legality;
+mod lower;
+mod offer;
+mod pack;
+mod pass;
+mod plan;
+mod refusal;
+mod region;
+mod skeleton;
+mod splice;
 mod stores;
-mod streams;
-mod unroll;
+mod surroundings;
+pub mod terms;
+mod trace;
 
-pub use bounds::Size;
-pub use counted::{CountedLoop, promising_instructions};
-pub use guard::{Widened, guard_instructions, has_guard, splice};
-pub use unroll::{Plan, Unrolled};
+pub use callees::Callees;
+pub use offer::{COPY_KINDS, Offer, Remark, Verdict, offers};
+pub use refusal::Refusal;
+pub use splice::{charge, prices, splice};

@@ -1,78 +1,79 @@
-//! Joins the delayed stores of one stream into few wide ones.
+//! Lays out the stores of a pass: the bytes that each stream ends up with, in few pieces.
 
 use std::collections::BTreeMap;
 
-use super::builder::Builder;
-use crate::ir::code::Kind;
-use crate::ir::{Address, Lane, Load, LoadKind, Local, Op, Store, StoreKind, Ty};
+use super::checks::streams::{AFTER_ALL, Stream, Touch};
+use super::skeleton::GUARD;
+use super::terms::Terms;
+use super::trace::Cell;
+use crate::analysis::Byte;
+use crate::ir::memory::Memory;
+use crate::ir::{Address, Load, LoadKind, NodeKind, Value};
 
-/// It takes this many stores with gaps between them to pay for reading the gaps.
+/// It takes this many pieces with gaps between them to pay for reading the gaps and writing them back.
 const FEWEST_TO_BLEND: usize = 4;
 
-/// A store that has not been made yet, of a value that waits in a local.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Delayed {
-    pub value: Local,
-    pub kind: StoreKind,
-    pub offset: i64,
+/// One store: 1, 2, 4, 8 or 16 bytes.
+pub struct Piece {
+    pub pointer: Value,
+    pub address: Address,
+    pub bytes: Vec<Byte>,
+    /// The value of the original store, if it is just that.
+    pub whole: Option<Value>,
+    pub source: u32,
 }
 
-/// Computes the values to store, and returns the stores that remain to be made. A wide store may
-/// write bytes between and just after the original ones, with the values that they have.
-pub fn join(builder: &mut Builder, stores: &[Delayed], pointer: Local, address: Address) -> Vec<Delayed> {
-    let mut bytes: BTreeMap<i64, (Delayed, usize)> = BTreeMap::new();
-    for &store in stores {
-        bytes.extend((store.offset..).zip(store.kind.written().map(|byte| (store, byte))));
-    }
-    let mut joined = Vec::new();
-    while let Some((&offset, &(first, _))) = bytes.first_key_value() {
-        let sources_within = |size: i64| {
-            let mut sources: Vec<Delayed> = bytes.range(offset..offset + size).map(|(_, source)| source.0).collect();
-            sources.sort_by_key(|source| source.value);
-            sources.dedup();
-            sources
-        };
-        let is_full = |size: i64| bytes.range(offset..offset + size).count() as i64 == size;
-        let full = [16, 8, 4, 2].into_iter().find(|&size| is_full(size)).unwrap_or(1);
-        let has_gaps = bytes
-            .range(offset + full..offset + 16)
-            .next()
-            .is_some_and(|_| !is_full(bytes.range(offset..offset + 16).count() as i64));
-        let size = if has_gaps && sources_within(16).len() >= FEWEST_TO_BLEND { 16 } else { full };
-        let sources = sources_within(size);
-        if sources == [first] && first.offset == offset && first.kind.written().len() as i64 == size {
-            joined.push(first);
-        } else {
-            if is_full(size) {
-                builder.op(Op::ZERO);
-            } else {
-                builder.get(pointer).push(Kind::Load(Load {
-                    kind: LoadKind::Vector,
-                    address: Address { offset: offset as u64, ..address },
-                }));
-            }
-            for source in sources {
-                builder.get(source.value);
-                builder.extend(source.kind.operand().lane().map(|lane| Kind::Op(Op::Splat(lane))).as_slice());
-                builder.op(Op::Shuffle(std::array::from_fn(|byte| match bytes.get(&(offset + byte as i64)) {
-                    Some(&(store, from)) if store == source => 16 + from as u8,
-                    _ => byte as u8,
-                })));
-            }
-            let kind = Lane::of_bytes(size as usize).map_or(StoreKind::Vector, |lane| StoreKind::Lane(lane, 0));
-            joined.push(Delayed { value: builder.save(Ty::V128), kind, offset });
+/// `streams` learn of the gaps that are written back.
+pub fn pieces(terms: &mut Terms, memory: Memory, streams: &mut [Stream], cells: &[Cell], blends: bool) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for stream in streams.iter_mut().filter(|stream| stream.span.stores().next().is_some()) {
+        let mut bytes: BTreeMap<i64, (Byte, &Cell)> = BTreeMap::new();
+        let touched = stream.span.touched();
+        for cell in cells.iter().filter(|cell| cell.access.base == stream.base) {
+            let start = cell.access.position - stream.displacement;
+            let own = (0..cell.access.size).filter(|_| touched.contains(&start));
+            bytes.extend(own.map(|byte| (start + byte, (Byte::of(cell.value, byte as usize), cell))));
         }
-        bytes = bytes.split_off(&(offset + size));
+        while let Some((&offset, &(_, cell))) = bytes.first_key_value() {
+            let address = Address { memory, offset: offset as u64 };
+            // Another thread may be writing the gaps of a shared memory.
+            let is_blend = blends && !memory.is_shared && pieces_within(&bytes, offset) >= FEWEST_TO_BLEND;
+            let size = if is_blend { 16 } else { full_size(&bytes, offset) };
+            let old = is_blend.then(|| write_back(terms, stream, address));
+            let byte = |within: i64| match (bytes.get(&(offset + within)), old) {
+                (None, Some(old)) => Byte::of(old, within as usize),
+                (found, _) => found.map_or(Byte::Free, |found| found.0),
+            };
+            let own: Vec<_> = (0..size).map(byte).collect();
+            let is_whole = own.iter().enumerate().all(|(within, &byte)| byte == Byte::of(cell.value, within));
+            let whole = (is_whole && size == cell.access.size).then_some(cell.value);
+            pieces.push(Piece { pointer: stream.pointer, address, bytes: own, whole, source: cell.source });
+            bytes = bytes.split_off(&(offset + size));
+        }
     }
-    joined
+    pieces
 }
 
-/// Whether `join` may be a loss for these: a scalar is cheaper to store than to put in a lane.
-pub fn has_scalars(stores: &[Delayed]) -> bool {
-    stores.iter().any(|store| matches!(store.kind, StoreKind::Scalar(..)))
+/// The widest store at `offset` that has no gap.
+fn full_size<T>(bytes: &BTreeMap<i64, T>, offset: i64) -> i64 {
+    [16, 8, 4, 2].into_iter().find(|&size| bytes.range(offset..offset + size).count() as i64 == size).unwrap_or(1)
 }
 
-pub fn make(builder: &mut Builder, store: Delayed, pointer: Local, address: Address) {
-    let address = Address { offset: store.offset as u64, ..address };
-    builder.get(pointer).get(store.value).push(Kind::Store(Store { kind: store.kind, address }));
+/// How many stores without gaps the vector at `start` would take.
+fn pieces_within<T>(bytes: &BTreeMap<i64, T>, start: i64) -> usize {
+    let next = |&offset: &i64| {
+        let end = offset + full_size(bytes, offset);
+        bytes.range(end..end.max(start + 16)).next().map(|(&next, _)| next)
+    };
+    std::iter::successors(Some(start), next).count()
+}
+
+/// A load of the vector at `address`, all of which will be stored.
+fn write_back(terms: &mut Terms, stream: &mut Stream, address: Address) -> Value {
+    let bytes = address.offset as i64..address.offset as i64 + 16;
+    let last = stream.span.stores().map(|touch| touch.time).max().unwrap_or(0);
+    stream.span.length = stream.span.length.max(bytes.end);
+    stream.span.touches.push(Touch { bytes: bytes.clone(), is_store: false, time: AFTER_ALL });
+    stream.span.touches.push(Touch { bytes, is_store: true, time: last });
+    terms.node(NodeKind::Load(Load { kind: LoadKind::Vector, address }), &[stream.pointer], GUARD)
 }

@@ -1,5 +1,7 @@
 //! Where each place in the old code is in the new.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use wasmparser::{BinaryReader, CodeSectionReader};
 
@@ -41,6 +43,13 @@ impl Change<'_> {
     }
 }
 
+/// From `new` on, the code of a copy was made from that at `source`.
+#[derive(Clone, Copy)]
+pub struct Copied {
+    pub source: CodeOffset,
+    pub new: CodeOffset,
+}
+
 /// Where a function's size starts, and where its body does.
 #[derive(Clone, Copy)]
 struct Starts {
@@ -59,7 +68,7 @@ pub struct CodeMap<'a> {
     outcomes: &'a Outcomes,
     functions: Vec<Function<'a>>,
     /// Where the old code section's contents are in their file.
-    pub old_code: std::ops::Range<usize>,
+    pub old_code: Range<usize>,
     pub new_code: &'a [u8],
 }
 
@@ -119,6 +128,22 @@ impl<'a> CodeMap<'a> {
             None if (old_end..TOMBSTONES).contains(&offset) => offset - old_end + self.new_code.len() as u64,
             None => offset,
         }
+    }
+
+    /// The copies of the code in `old`, in order. Each ends with a step back to where its original starts.
+    pub fn copies(&self, old: Range<CodeOffset>) -> impl Iterator<Item = Copied> {
+        let first = self.functions.partition_point(|function| function.old.size <= old.start).saturating_sub(1);
+        let functions = self.functions[first..].iter().take_while(move |function| function.old.size < old.end);
+        let copies = functions.flat_map(|Function { old, new, change }| {
+            let placements = change.map_or(&[][..], |change| &change.new.body.placements);
+            let steps = placements.windows(2).filter(|pair| pair[0].source != pair[1].source);
+            let in_copies = steps.filter(|pair| pair.iter().any(|placed| placed.source != placed.origin.offset));
+            in_copies.map(|pair| Copied {
+                source: old.body + u64::from(pair[1].source),
+                new: new.body + u64::from(pair[1].offset),
+            })
+        });
+        copies.filter(move |copied| (old.start..old.end).contains(&copied.source))
     }
 
     fn function_at(&self, offset: CodeOffset) -> Option<&Function<'a>> {

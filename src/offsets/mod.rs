@@ -62,7 +62,7 @@ pub fn are_held(module: &Module, options: &Options) -> bool {
 
 /// What shows to be out of reach before anything is rewritten.
 pub fn restrictions(module: &Module, options: &Options) -> Vec<Restriction> {
-    if options.drop_debug_info || !module.bodies.iter().any(|body| body.computes_on_vectors) {
+    if options.drop_debug_info || !options.enable_simd && !module.bodies.iter().any(|body| body.mentions_vectors) {
         return Vec::new();
     }
     let of_section = |section: &Section| match section.name? {

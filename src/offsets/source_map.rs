@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use sourcemap::RawToken;
 
 use super::build_id;
-use super::map::CodeMap;
+use super::map::{CodeMap, Copied};
 use crate::sections::{self, Section};
 
 const MAPPINGS: &str = "mappings";
@@ -120,6 +120,13 @@ impl SourceMap {
             tokens.pop_if(|last| last.dst_col == dst_col);
             tokens.push(RawToken { dst_col, ..token.get_raw_token() });
         }
+        let copies = code.copies(0..code.old_code.len() as u64).filter_map(|Copied { source, new }| {
+            let token = self.decoded.lookup_token(0, u32::try_from(code.old_code.start as u64 + source).ok()?)?;
+            Some(RawToken { dst_col: u32::try_from(new_start as u64 + new).ok()?, ..token.get_raw_token() })
+        });
+        tokens.extend(copies);
+        tokens.sort_by_key(|token| token.dst_col);
+        tokens.dedup_by_key(|token| token.dst_col);
         let (names, files) = (self.decoded.names().map(Into::into), self.files().map(Into::into));
         let mut json = Vec::new();
         sourcemap::SourceMap::new(None, tokens, names.collect(), files.collect(), None).to_writer(&mut json)?;

@@ -1,82 +1,69 @@
-//! Widened loops add code, so a module gets only as many as its allowance of bytes pays for.
+//! Copies add code, so a module gets only the best of them, as many as its allowance of bytes pays for.
+//!
+//! Each copy carries what it was charged. So a later run knows how large the module was without them, and has just
+//! what this one left: it takes nothing more, unless the allowance has grown or other offers have become better.
 
 use std::cmp::Reverse;
 
 use super::Job;
-use super::function::Rewritten;
 use crate::load::Body;
-use crate::loops::{has_guard, promising_instructions};
-use crate::profile::Share;
+use crate::options::Percentage;
 
-/// A module may grow by this share of its size, and these bytes more.
-const GROWTH_DIVISOR: usize = 200;
-const GROWTH_BYTES: usize = 256;
-/// A small set of kernels has no other code to make up for the copies. It is a module of at most the
-/// first number of bytes, with an instruction in a promising loop for every second number of them.
-const KERNEL_SETS: [(usize, usize); 2] = [(64 << 10, 48), (256 << 10, 16)];
-/// Such a module may grow by its own size, and these bytes more.
-const KERNEL_SET_BYTES: usize = 4096;
-/// How many instructions of functions are examined: these many, and one for every so many bytes.
+/// By default a module may grow by this much of its size, and by the smaller of its size and so many bytes.
+const DEFAULT_SHARE: Percentage = Percentage::whole(4);
+const DEFAULT_BYTES: usize = 32 << 10;
+/// Without a profile, scalar functions are examined up to so many instructions, and so many more for each byte of
+/// the allowance.
 const EXAMINED_FOR_FREE: usize = 100_000;
-const BYTES_PER_EXAMINED: usize = 200;
+const EXAMINED_PER_BYTE: usize = 1;
 
-/// What a quick look says of a function's loops.
-pub enum Prospect {
-    None,
-    /// It has a widened loop already.
-    Guarded,
-    /// So many of its instructions are in loops that may be worth widening.
-    Promising(usize, Box<Rewritten>),
+pub struct Allowance {
+    /// The module's size without its copies. Custom sections do not count, so that debug data makes no difference.
+    size: usize,
+    charged: usize,
+    bytes: Option<usize>,
+    share: Option<Percentage>,
 }
 
-impl Prospect {
-    pub fn of(rewritten: Rewritten) -> Prospect {
-        match promising_instructions(&rewritten.code) {
-            _ if has_guard(&rewritten.code) => Prospect::Guarded,
-            0 => Prospect::None,
-            instructions => Prospect::Promising(instructions, Box::new(rewritten)),
+impl Allowance {
+    pub fn of(job: &Job) -> Allowance {
+        let sections = job.module.sections.iter().filter(|section| section.name.is_none());
+        let size: usize = sections.map(|section| section.contents.len()).sum();
+        let charged = job.module.bodies.iter().fold(0usize, |sum, body| sum.saturating_add(body.prospect.charged));
+        Allowance { size: size.saturating_sub(charged), charged, bytes: job.max_growth, share: job.max_growth_share }
+    }
+
+    fn for_size(&self, size: usize) -> usize {
+        match (self.bytes, self.share) {
+            (None, None) => DEFAULT_SHARE.of(size) + size.min(DEFAULT_BYTES),
+            (bytes, share) => bytes.unwrap_or(0).saturating_add(share.map_or(0, |share| share.of(size))),
         }
     }
 
-    fn promise(&self) -> Option<(usize, &Rewritten)> {
-        if let Prospect::Promising(instructions, rewritten) = self { Some((*instructions, rewritten)) } else { None }
+    /// What is left for new copies, once the rules have made the module grow by `grown`.
+    pub fn left(&self, grown: isize) -> usize {
+        let whole = self.for_size(self.size.saturating_add_signed(grown.min(0)));
+        whole.saturating_sub(self.charged).saturating_sub(grown.max(0).unsigned_abs())
     }
-}
 
-/// Custom sections do not count, so that debug data makes no difference to the code.
-fn essential_size(job: &Job) -> usize {
-    job.module.sections.iter().filter(|section| section.name.is_none()).map(|section| section.contents.len()).sum()
-}
-
-/// By how many bytes the bodies may grow in all.
-pub fn allowance(job: &Job, prospects: &[(&Body, Prospect)]) -> usize {
-    let size = essential_size(job);
-    let promising: usize = prospects.iter().filter_map(|(_, prospect)| Some(prospect.promise()?.0)).sum();
-    let is_kernel_set = KERNEL_SETS.iter().any(|&(largest, density)| size <= largest && size <= promising * density);
-    job.max_growth.unwrap_or(if is_kernel_set { size + KERNEL_SET_BYTES } else { size / GROWTH_DIVISOR + GROWTH_BYTES })
-}
-
-/// The functions to examine, first those that consist the most of promising loops.
-pub fn shortlist<'a>(
-    job: &Job,
-    prospects: &'a [(&'a Body<'a>, Prospect)],
-    grown: isize,
-) -> Vec<(&'a Body<'a>, &'a Rewritten)> {
-    // A module with a guard has had its allowance.
-    if prospects.iter().any(|(_, prospect)| matches!(prospect, Prospect::Guarded)) {
-        return Vec::new();
+    /// What a later run would have, if it knew nothing of that.
+    pub fn left_after(&self, grown: isize) -> usize {
+        self.for_size(self.size.saturating_add_signed(grown)).saturating_sub(self.charged)
     }
-    let mut ranked: Vec<_> =
-        prospects.iter().filter_map(|(body, prospect)| Some((*body, prospect.promise()?))).collect();
-    ranked.sort_by_key(|&(_, (promising, rewritten))| Reverse(promising * 1024 / rewritten.code.instrs.len()));
-    if let Some(heat) = job.heat {
-        ranked.retain(|(body, _)| heat.share(body.index()) > Share::NONE);
-        ranked.sort_by_key(|(body, _)| Reverse(heat.share(body.index())));
+
+    /// The first of `bodies` that the effort pays for, those with the most promise for their size first. It goes by
+    /// what the rules cannot change, so that a second run examines the same.
+    pub fn shortlist<'a>(&self, job: &Job, mut bodies: Vec<&'a Body<'a>>) -> (Vec<&'a Body<'a>>, Vec<&'a Body<'a>>) {
+        let scalar = job.module.bodies.iter().filter(|body| !body.computes_on_vectors);
+        let size: usize = scalar.map(|body| body.prospect.size as usize).sum();
+        // There are about five bytes for each instruction that is counted.
+        let mut effort = EXAMINED_FOR_FREE.saturating_add(self.for_size(5 * size).saturating_mul(EXAMINED_PER_BYTE));
+        bodies
+            .sort_by_key(|body| Reverse((u64::from(body.prospect.promise) << 16) / u64::from(body.prospect.size + 32)));
+        let is_paid =
+            |body: &&&Body| effort.checked_sub(body.prospect.size as usize).map(|left| effort = left).is_some();
+        let paid = bodies.iter().take_while(is_paid).count();
+        let rest = bodies.split_off(paid);
+        (bodies, rest)
     }
-    let size = essential_size(job).saturating_add_signed(grown);
-    let mut effort = (EXAMINED_FOR_FREE + size / BYTES_PER_EXAMINED).max(job.max_growth.unwrap_or(0));
-    let is_affordable = |(_, rewritten): &(&Body, &Rewritten)| {
-        effort.checked_sub(rewritten.code.instrs.len()).map(|left| effort = left).is_some()
-    };
-    ranked.into_iter().map(|(body, (_, rewritten))| (body, rewritten)).filter(is_affordable).collect()
 }

@@ -8,8 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Job;
 use crate::cost::{Cost, placed_cost};
 use crate::emit::{self, EncodedBody, Scheduled};
-
-use crate::engine::{Freedom, Settings, rewrite};
+use crate::engine::{Fingerprint, Freedom, Settings, rewrite};
 use crate::ir::wiring::Function;
 use crate::ir::{Code, Local};
 use crate::load::{Body, lift};
@@ -27,6 +26,8 @@ pub struct Rewritten {
     pub declared_locals: usize,
     pub changed_locals: BTreeSet<Local>,
     pub report: FunctionReport,
+    /// The clusters in which the rules have found nothing.
+    pub settled: FxHashSet<Fingerprint>,
 }
 
 pub struct Improved {
@@ -45,28 +46,23 @@ impl Rewritten {
             cost_after: Cost::default(),
             is_finished: true,
         };
-        Rewritten { declared_locals: code.locals.len(), code, changed_locals: BTreeSet::new(), report }
-    }
-
-    /// Without the code that nothing needs.
-    pub fn tidied(mut self) -> Result<Rewritten, Skip> {
-        self.code = emit::schedule(&lift(&self.code)?).code;
-        Ok(self)
+        let (changed_locals, settled) = Default::default();
+        Rewritten { declared_locals: code.locals.len(), code, changed_locals, report, settled }
     }
 
     /// Applies the rules until they find nothing in the new code either, as a second run would see it.
     /// Each round looks only at what the last one changed.
     pub fn improved(mut self, settings: &Settings) -> Result<Rewritten, Skip> {
-        let mut settled = FxHashSet::default();
         for _ in 0..MOST_ROUNDS {
             let mut function = lift(&self.code)?;
-            let tally =
-                rewrite(&mut function.graph, &function.layout, &Settings { settled: Some(&settled), ..*settings });
-            settled.extend(tally.settled);
+            let settings = Settings { function: self.report.index, settled: Some(&self.settled), ..*settings };
+            let tally = rewrite(&mut function.graph, &function.layout, &settings);
+            let freedom = settings.freedom;
+            self.settled.extend(tally.settled);
             if tally.rewrites.is_empty() {
                 return Ok(self);
             }
-            let Scheduled { code, changed_locals } = match settings.freedom {
+            let Scheduled { code, changed_locals } = match freedom {
                 Freedom::Full => emit::schedule(&function),
                 Freedom::MasksOnly => emit::patch_in_place(&function),
             };
@@ -93,7 +89,7 @@ pub fn total_cost(Function { graph, layout, .. }: &Function) -> Cost {
 
 /// Encodes and validates, unless nothing changed. The outer error is a fault of ours.
 pub fn finish(job: &Job, body: &Body, rewritten: &Rewritten) -> Result<Option<Result<Improved, Skip>>> {
-    let Rewritten { code, declared_locals, changed_locals, report } = rewritten;
+    let Rewritten { code, declared_locals, changed_locals, report, .. } = rewritten;
     if report.rewrites.is_empty() {
         return Ok(None);
     }

@@ -1,8 +1,8 @@
 //! Runs load, rewrite and emit over the functions of one core module.
 
 mod allowance;
+mod copies;
 mod function;
-mod widening;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,17 +12,16 @@ use rayon::prelude::*;
 
 pub use function::Improved;
 
-use crate::engine::{Freedom, Settings};
+use crate::engine::Settings;
 use crate::ir::Code;
 use crate::load::{self, Batch, Body, Module};
+use crate::loops::{Refusal, Remark};
+use crate::options::Percentage;
 use crate::profile::Heat;
-use crate::report::{FunctionIndex, Pass, Skip};
-use allowance::Prospect;
+use crate::report::{FunctionIndex, LeftBehind, Skip};
+use allowance::Allowance;
+use copies::{Bid, Scope};
 use function::{Rewritten, finish};
-
-/// Widening stops once the allowance is spent, which is checked after every so many functions.
-const FUNCTIONS_AT_ONCE: usize = 32;
-const SMALLEST_COPY: usize = 160;
 
 pub struct Job<'a> {
     pub module: &'a Module<'a>,
@@ -31,8 +30,11 @@ pub struct Job<'a> {
     pub is_chosen: &'a (dyn Fn(FunctionIndex) -> bool + Sync),
     /// Whether debug data needs to know where code and variables went.
     pub tracks_offsets: bool,
-    /// How many bytes widened loops may make the module grow by, if not the default.
+    /// Whether code may move, and the module may have SIMD.
+    pub may_copy: bool,
+    /// See `Options`.
     pub max_growth: Option<usize>,
+    pub max_growth_share: Option<Percentage>,
     /// Where the time goes, if a profile says so.
     pub heat: Option<&'a Heat>,
 }
@@ -40,61 +42,45 @@ pub struct Job<'a> {
 /// The functions that changed, or could not be looked at.
 pub type Outcomes = BTreeMap<FunctionIndex, Result<Improved, Skip>>;
 
-pub fn run(job: &Job) -> Result<Outcomes> {
-    let bodies: Vec<_> =
-        job.module.bodies.iter().filter(|body| body.computes_on_vectors && (job.is_chosen)(body.index())).collect();
-    let results = for_each_function(job, &bodies, |body, code| {
-        match code.and_then(|code| {
-            Rewritten::unchanged(code, body.index()).improved(&Settings { function: body.index(), ..job.settings })
-        }) {
-            Ok(rewritten) => Ok((finish(job, body, &rewritten)?, Prospect::of(rewritten))),
-            Err(skip) => Ok((Some(Err(skip)), Prospect::None)),
-        }
-    })?;
-    let (mut outcomes, mut prospects) = (Outcomes::new(), Vec::new());
-    for (body, (outcome, prospect)) in bodies.into_iter().zip(results) {
-        outcomes.extend(outcome.map(|outcome| (body.index(), outcome)));
-        prospects.push((body, prospect));
-    }
-    if job.settings.freedom == Freedom::Full && !job.settings.skipped.contains(&Pass::Loops) {
-        widen_loops(job, &prospects, &mut outcomes)?;
-    }
-    Ok(outcomes)
+#[derive(Default)]
+pub struct Run {
+    pub outcomes: Outcomes,
+    /// What became of each loop that was examined.
+    pub remarks: Vec<(FunctionIndex, Remark)>,
+    /// Why the loops of other functions were not.
+    pub passed_over: Vec<(FunctionIndex, Refusal)>,
+    pub left_behind: LeftBehind,
 }
 
-/// By how much `body` has grown, with its size.
-fn growth(body: &Body, outcome: Option<&Result<Improved, Skip>>) -> isize {
-    let Some(Ok(Improved { body: new, .. })) = outcome else { return 0 };
-    (new.bytes.len() + new.bytes.len().ilog2() as usize / 7 + 1) as isize - body.whole.len() as isize
-}
-
-fn widen_loops(job: &Job, prospects: &[(&Body, Prospect)], outcomes: &mut Outcomes) -> Result<()> {
-    let mut grown: isize = prospects.iter().map(|(body, _)| growth(body, outcomes.get(&body.index()))).sum();
-    let allowance = allowance::allowance(job, prospects);
-    let widened = |body: &Body, before, observer| {
-        widening::widen(before, &Settings { function: body.index(), observer, ..job.settings }).ok().flatten()
+pub fn run(job: &Job) -> Result<Run> {
+    let allowance = Allowance::of(job);
+    let scope = Scope::of(job, &allowance)?;
+    let is_wanted = |body: &&Body| {
+        body.computes_on_vectors && (job.is_chosen)(body.index()) || scope.examined.contains(&body.index())
     };
-    for group in allowance::shortlist(job, prospects, grown).chunks(FUNCTIONS_AT_ONCE) {
-        if allowance.saturating_add_signed(-grown) < SMALLEST_COPY {
-            break;
-        }
-        let offers = group
-            .par_iter()
-            .with_max_len(1)
-            .map(|&(body, before)| widened(body, before, None).map_or(Ok(None), |after| finish(job, body, &after)));
-        for (&(body, before), offer) in group.iter().zip(offers.collect::<Result<Vec<_>>>()?) {
-            let total = grown + growth(body, offer.as_ref()) - growth(body, outcomes.get(&body.index()));
-            if let Some(offer @ Ok(_)) = offer
-                && usize::try_from(total).unwrap_or(0) <= allowance
-            {
-                outcomes.insert(body.index(), offer);
-                grown = total;
-                // An observer sees only the functions that are taken.
-                job.settings.observer.and_then(|observer| widened(body, before, Some(observer)));
-            }
-        }
+    let bodies: Vec<_> = job.module.bodies.iter().filter(is_wanted).collect();
+    let results = for_each_function(job, &bodies, |body, code| {
+        let unchanged = code.map(|code| Rewritten::unchanged(code, body.index()));
+        let rewritten = match unchanged {
+            Ok(unchanged) if body.computes_on_vectors => unchanged.improved(&job.settings),
+            other => other,
+        };
+        let (outcome, rewritten) = match rewritten {
+            Ok(rewritten) => (finish(job, body, &rewritten)?, Some(rewritten)),
+            Err(skip) => (body.computes_on_vectors.then_some(Err(skip)), None),
+        };
+        let examined = rewritten.filter(|_| scope.examined.contains(&body.index()) && !matches!(outcome, Some(Err(_))));
+        Ok((outcome, examined.map(|rewritten| Bid::of(job, &scope, rewritten)).unwrap_or_default()))
+    })?;
+    let (mut run, mut bids) = (Run { passed_over: scope.passed_over, ..Run::default() }, Vec::new());
+    run.left_behind.functions = run.passed_over.iter().filter(|passed| passed.1 == Refusal::Effort).count();
+    for (body, (outcome, (bid, remarks))) in bodies.into_iter().zip(results) {
+        run.outcomes.extend(outcome.map(|outcome| (body.index(), outcome)));
+        run.remarks.extend(remarks.into_iter().map(|remark| (body.index(), remark)));
+        bids.extend(bid.map(|bid| (body, bid)));
     }
-    Ok(())
+    copies::take_best(job, &allowance, &bids, &mut run)?;
+    Ok(run)
 }
 
 /// Loads `bodies`, which are in the module's order, in batches, and works on them in parallel.

@@ -61,7 +61,7 @@ impl<'a> Layout<'a> {
         let mut elastic = before_code.filter(|section| section.name.is_some()).map(|custom| custom.whole.len()).sum();
         let start = |body: &Body| {
             let place = Place { offset: body.reader.range().start, elastic };
-            elastic += if body.mentions_vectors { body.whole.len() } else { 0 };
+            elastic += if body.mentions_vectors || body.prospect.promise > 0 { body.whole.len() } else { 0 };
             (body.index(), place)
         };
         let mut named: FxHashMap<_, Vec<_>> = FxHashMap::default();

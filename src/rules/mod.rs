@@ -23,9 +23,6 @@ use crate::engine::opcode::{Roots, scalar, vector};
 use crate::engine::rule::{REFILL, Rule, on_expr, on_node};
 use crate::report::Pass;
 
-/// What reports call the one rewrite that is no rule: see `loops`.
-pub const WIDEN_LOOP: &str = "widen-loop";
-
 /// The vectors that may only move bytes about: see `Cx::root_bytes`.
 const NETWORKS: Roots = vector(&[Move, Splat, NarrowLoad, Logic, Shift, Sum, Compare]);
 const ASSOCIATIVE: Roots = vector(&[Sum, Product, Extreme, Logic]);

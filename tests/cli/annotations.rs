@@ -6,7 +6,14 @@ use crate::modules::{WASTEFUL, bodies, section, wasteful, wasteful_function, wit
 fn optimized_lines(text: &str) -> Vec<String> {
     let scratch = Scratch::new();
     scratch.write("in.wat", text);
-    scratch.tool("in.wat -S").ok().says("made").text().lines().map(|line| line.trim().to_owned()).collect()
+    scratch
+        .tool("in.wat -S --max-growth 1000")
+        .ok()
+        .says("made")
+        .text()
+        .lines()
+        .map(|line| line.trim().to_owned())
+        .collect()
 }
 
 #[test]

@@ -38,7 +38,10 @@ fn assert_dwarf_follows(scratch: &Scratch, [before, old_dwarf]: [&str; 2], [afte
     }
     assert_contains(&frames[0], "low_bytes");
     assert_contains(&scratch.run("llvm-dwarfdump", &format!("--verify {new_dwarf}")), "No errors.");
-    scratch.run("wasm-opt", &format!("-all -g {new_dwarf} -o accepted.wasm"));
+    // wasm-opt does not support DWARF 5, and aborts on that input as clang wrote it.
+    if before != "dwarf5.wasm" {
+        scratch.run("wasm-opt", &format!("-all -g {new_dwarf} -o accepted.wasm"));
+    }
 
     let variable = |file: &str, name: &str| scratch.run("llvm-dwarfdump", &format!("--name={name} {file}"));
     let locations = |file, name| variable(file, name).matches("DW_AT_location").count();

@@ -10,7 +10,7 @@ fn a_rewrite_shows_as_a_diff_with_unread_bytes_marked() {
         " (kernel.c:20)\n  - result = i8x16.shuffle 0 _ _ _ 1 _ _ _ 2 _ _ _ 3 _ _ _ in1 in1",
         ";; read: x___ x___ x___ x___\n  + ",
         "function 2 scalar at kernel.c:",
-        "It has no SIMD instructions.",
+        "it has no SIMD instructions.",
     ] {
         assert_contains(&text, expected);
     }

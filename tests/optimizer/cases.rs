@@ -31,7 +31,9 @@ fn promised_rules(path: &Path) -> Result<Vec<String>> {
 
 #[test]
 fn rule_cases_keep_the_contract() -> Result<()> {
-    check_each(RULE_CASES, |path| check_on_every_target(&wat::parse_file(path)?, CALLS_PER_FUNCTION))
+    check_each(RULE_CASES, |path| {
+        check_on_every_target(&wat::parse_file(path)?, &unlimited_growth(), CALLS_PER_FUNCTION)
+    })
 }
 
 #[test]

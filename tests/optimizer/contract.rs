@@ -16,13 +16,14 @@ pub fn unlimited_growth() -> Options {
 }
 
 /// Checks every promise, for each set of targets. Behaviour comes first, so that nothing hides a miscompile.
-pub fn check_on_every_target(module: &[u8], calls_per_function: usize) -> Result<()> {
+pub fn check_on_every_target(module: &[u8], options: &Options, calls_per_function: usize) -> Result<()> {
     let mut runs: Vec<(String, Options, Optimized)> = Vec::new();
     for (seed, (name, targets)) in (0..).map(Seed).zip(target_sets()) {
-        let (label, options) = (format!("for --target {name}"), Options { targets, ..unlimited_growth() });
+        let (label, options) = (format!("for --target {name}"), Options { targets, ..options.clone() });
         let optimized = optimize(module, &options).context(label.clone())?;
         if runs.iter().all(|(.., earlier)| earlier.module != optimized.module) {
-            check_behaviour(module, &optimized, Effort { seed, calls_per_function }).context(label.clone())?;
+            check_behaviour(module, &optimized, &options, Effort { seed, calls_per_function })
+                .context(label.clone())?;
         }
         runs.push((label, options, optimized));
     }
@@ -33,9 +34,9 @@ pub fn check_on_every_target(module: &[u8], calls_per_function: usize) -> Result
     })
 }
 
-fn check_behaviour(module: &[u8], optimized: &Optimized, effort: Effort) -> Result<()> {
+fn check_behaviour(module: &[u8], optimized: &Optimized, options: &Options, effort: Effort) -> Result<()> {
     let agreement = compare(module, &optimized.module, effort)?;
-    check_only_code_changed(module, optimized)?;
+    check_only_code_changed(module, optimized, options)?;
     ensure!(agreement.functions == optimized.report.changed.len(), "some functions could not be called");
     ensure!(agreement.functions == 0 || agreement.returns > 0, "all {} calls trapped", agreement.traps);
     Ok(())
@@ -49,7 +50,7 @@ pub fn check_second_run(output: &[u8], options: &Options) -> Result<()> {
 }
 
 /// Only the bodies that the report names differ, and they need no new feature.
-pub fn check_only_code_changed(input: &[u8], optimized: &Optimized) -> Result<()> {
+pub fn check_only_code_changed(input: &[u8], optimized: &Optimized, options: &Options) -> Result<()> {
     let (before, after) = (Module::parse(input)?, Module::parse(&optimized.module)?);
     ensure!(before.sections.len() == after.sections.len(), "the number of sections changed");
     for (old, new) in before.sections.iter().zip(&after.sections) {
@@ -64,5 +65,5 @@ pub fn check_only_code_changed(input: &[u8], optimized: &Optimized) -> Result<()
         ensure!(is_same != changed.contains(&old.index()), "the report is wrong about function {}", old.index().0);
     }
     ensure!(!changed.is_empty() || optimized.module == input, "nothing improved, yet the module changed");
-    check_no_new_feature(input, &optimized.module)
+    check_no_new_feature(input, &optimized.module, options)
 }

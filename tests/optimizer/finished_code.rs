@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use wasm_simd_opt::{Options, Pass, optimize};
 use wasmprinter::print_bytes;
 
-use crate::contract::check_on_every_target;
+use crate::contract::{check_on_every_target, unlimited_growth};
 
 /// The text of a loop around `body` after the rules. Each trip moves `$out` on by `step` bytes, and `$p` by 16.
 fn optimized_loop(body: &str, step: u32, targets: &str) -> Result<String> {
@@ -18,7 +18,7 @@ fn optimized_loop(body: &str, step: u32, targets: &str) -> Result<String> {
                  (local.set $p (i32.add (local.get $p) (i32.const 16)))
                  (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))))"#
     ))?;
-    check_on_every_target(&module, 100)?;
+    check_on_every_target(&module, &unlimited_growth(), 100)?;
     let options = Options { targets: targets.parse()?, skip: vec![Pass::Loops], ..Options::default() };
     print_bytes(optimize(&module, &options)?.module)
 }

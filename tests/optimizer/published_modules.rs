@@ -21,10 +21,10 @@ const SAMPLED_FUNCTIONS: usize = 64;
 fn check(name: &str) -> Result<()> {
     let input = fs::read(Published::named(name)?.fetch()?)?;
     let optimized = optimize_on_threads(&input, 4)?;
-    let (size, limit) = (optimized.module.len(), input.len() + input.len() / 200 + 256);
+    let (size, limit) = (optimized.module.len(), input.len() + input.len() / 25 + input.len().min(32 << 10));
     ensure!(size <= limit, "{size} bytes are over the limit of {limit}");
     check_sample_behaves_as_before(&input, &optimized)?;
-    check_only_code_changed(&input, &optimized)?;
+    check_only_code_changed(&input, &optimized, &Options::default())?;
     ensure!(optimize_on_threads(&input, 1)?.module == optimized.module, "the output depends on the thread count");
     check_second_run(&optimized.module, &Options::default())?;
     assert_snapshot(

@@ -17,7 +17,7 @@ use crate::report::Pass;
 
 /// The most vectors that one attempt builds.
 const BUDGET: usize = 160;
-const DEEPEST: usize = 32;
+const DEEPEST: usize = 64;
 
 /// Scalars are always put in lanes. These say when vector operations are done anew too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,9 +30,19 @@ pub struct Policy {
     pub reordered: bool,
 }
 
+/// Knows more of the graph than the bytes of one goal show.
+pub trait Guide {
+    /// May take bytes of `goal` from vectors that it has `packer` build.
+    fn steer(&self, packer: &mut Packer, goal: &mut ByteMap);
+    /// The new nodes since the last call were made for `goal`.
+    fn built(&self, cx: &Cx, goal: &ByteMap);
+}
+
 pub struct Packer<'a, 'b> {
     pub cx: &'a mut Cx<'b>,
     policy: Policy,
+    guide: Option<&'a dyn Guide>,
+    budget: usize,
     /// Which parts of the policy have made a difference.
     pub used: Policy,
     pub has_regrouped: bool,
@@ -48,6 +58,8 @@ impl<'a, 'b> Packer<'a, 'b> {
         Packer {
             cx,
             policy,
+            guide: None,
+            budget: BUDGET,
             used: Policy::default(),
             has_regrouped: false,
             built: Vec::new(),
@@ -55,6 +67,11 @@ impl<'a, 'b> Packer<'a, 'b> {
             connectives: 0,
             allowance: i64::MAX,
         }
+    }
+
+    /// For a whole copy, of up to `budget` vectors.
+    pub fn guided(self, guide: &'a dyn Guide, budget: usize) -> Self {
+        Packer { guide: Some(guide), budget, ..self }
     }
 
     pub fn pack(&mut self, goal: &ByteMap) -> Option<Value> {
@@ -68,6 +85,7 @@ impl<'a, 'b> Packer<'a, 'b> {
         let regrouped = self.regrouped(&goal);
         let value = self.finish(&regrouped, !0)?;
         self.built.push((goal, value));
+        self.guide.inspect(|guide| guide.built(self.cx, &goal));
         Some(value)
     }
 
@@ -91,8 +109,10 @@ impl<'a, 'b> Packer<'a, 'b> {
     /// `goal`, with the bytes of each group that is worth it taken from new vector operations.
     pub fn regrouped(&mut self, goal: &ByteMap) -> ByteMap {
         let mut result = *goal;
-        if self.depth < DEEPEST && self.built.len() < BUDGET && self.allowance >= 0 {
+        if self.depth < DEEPEST && self.built.len() < self.budget && self.allowance >= 0 {
             self.depth += 1;
+            self.guide.inspect(|guide| guide.steer(self, &mut result));
+            let goal = &result.clone();
             let mut groups = groups(self.cx, goal);
             groups.sort_by_key(|group| std::cmp::Reverse(group.0.len()));
             for mut group in groups {
@@ -265,6 +285,20 @@ impl<'a, 'b> Packer<'a, 'b> {
         Some(self.cx.add(op, &operands))
     }
 
+    /// Vectors that are all zero unless one of the scalar `conditions` holds.
+    pub fn masks(&mut self, conditions: &[Value]) -> Option<SmallVec<[Value; 4]>> {
+        let mut padded = conditions.to_vec();
+        padded.resize(conditions.len().next_power_of_two(), conditions[0]);
+        let truths = self.truths(&padded)?;
+        let masked = |source: Value| {
+            let bytes = truths.iter().filter_map(|truth| truth.place()).filter(|place| place.0 == source);
+            let bits = bytes.clone().fold(0, |bits, (_, byte)| bits | Lane::I8.put(!0, byte));
+            let fills = |lane: Lane| lane.whole_lanes(bits) == !0 && self.cx.facts(source).is_mask(lane, !0);
+            if Lane::INTEGERS.into_iter().any(fills) { source } else { self.cx.and(source, bits) }
+        };
+        Some(sources(&truths).into_iter().map(masked).collect())
+    }
+
     /// For each scalar condition, a byte that is -1 where it holds and 0 where it does not.
     fn truths(&mut self, conditions: &[Value]) -> Option<Vec<Byte>> {
         let cx = &self.cx;
@@ -280,7 +314,7 @@ impl<'a, 'b> Packer<'a, 'b> {
         let connective = cx.graph[conditions[0]]
             .op()
             .filter(joins_booleans)
-            .filter(|_| self.depth < DEEPEST && self.connectives < BUDGET)
+            .filter(|_| self.depth < DEEPEST && self.connectives < self.budget)
             .and_then(|op| match op {
                 Op::Logic(kind, Ty::I32) => Some(Op::Logic(kind, Ty::V128)),
                 Op::IsZero(Lane::I32) => Some(Op::Not),

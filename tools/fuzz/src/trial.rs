@@ -59,14 +59,18 @@ impl Trial {
         // A rule that usually loses to another gets its turn when that one's pass is off.
         let skip = Pass::value_variants().iter().copied().filter(|_| rng.u8(..24) == 0).collect();
         let effort = Effort { seed, calls_per_function: CALLS_PER_FUNCTION };
-        Trial { target, options: Options { targets, skip, max_growth, ..Options::default() }, effort }
+        Trial {
+            target,
+            options: Options { targets, skip, max_growth, enable_simd: true, ..Options::default() },
+            effort,
+        }
     }
 
     /// Its options, as the command takes them.
     pub fn flags(&self) -> String {
         let skipped = self.options.skip.iter().map(|pass| format!(" --skip {pass:?}").to_lowercase());
         let growth = self.options.max_growth.map(|bytes| format!(" --max-growth {bytes}"));
-        [format!("--target {}", self.target)].into_iter().chain(skipped).chain(growth).collect()
+        [format!("--enable-simd --target {}", self.target)].into_iter().chain(skipped).chain(growth).collect()
     }
 
     /// An error is a fault of the module or of the harness, not of the optimizer.

@@ -1,7 +1,8 @@
 //! The kinds of rewrite that tests must see.
 
-use wasm_simd_opt::rules::{RULES, WIDEN_LOOP};
+use wasm_simd_opt::loops::COPY_KINDS;
+use wasm_simd_opt::rules::RULES;
 
 pub fn rule_names() -> impl Iterator<Item = &'static str> {
-    RULES.iter().map(|rule| rule.name).chain([WIDEN_LOOP])
+    RULES.iter().map(|rule| rule.name).chain(COPY_KINDS)
 }

@@ -13,7 +13,13 @@ use crate::goals;
 use crate::logic::decide::Decider;
 use crate::tally::Tally;
 
-const FOLDERS: [&str; 3] = ["snapshots/rules", "corpus", "corpus/kernels/modules"];
+const FOLDERS: [&str; 5] = [
+    "snapshots/rules",
+    "corpus",
+    "corpus/kernels/modules",
+    "corpus/kernels/modules/plain",
+    "corpus/kernels/modules/small",
+];
 
 /// The rules' test cases, the kernels and the published modules.
 pub fn corpus() -> Result<Vec<PathBuf>> {

@@ -1,0 +1,36 @@
+//! What became of a function's loops, and of its straight-line code that got a copy.
+
+use crate::loops::{Refusal, Remark, Verdict};
+use crate::report::{FunctionIndex, Report};
+
+/// In the order of the code.
+pub fn remarks(report: &Report, function: FunctionIndex) -> Vec<&Remark> {
+    let own = report.remarks.iter().filter(|remark| remark.0 == function);
+    let mut remarks: Vec<_> = own.map(|remark| &remark.1).collect();
+    remarks.sort_by_key(|remark| remark.offset);
+    remarks
+}
+
+/// Why none of its loops was examined.
+pub fn passed_over(report: &Report, function: FunctionIndex) -> Option<&'static str> {
+    let &(_, refusal) = report.passed_over.iter().find(|passed| passed.0 == function)?;
+    Some(match refusal {
+        Refusal::Skipped if report.lacks_simd => "The module has no SIMD. Pass --enable-simd to let it have some.",
+        Refusal::Skipped if !report.restrictions.is_empty() => "No code may move.",
+        _ => refusal.sentence(),
+    })
+}
+
+pub fn describe(verdict: &Verdict) -> String {
+    let (kind, iterations, share) = match verdict {
+        Verdict::Copied { kind, iterations, share } => (kind, iterations, share),
+        Verdict::Refused(refusal) => return format!("no copy. {}", refusal.sentence()),
+    };
+    let widths: Vec<_> = iterations.iter().flatten().map(usize::to_string).collect();
+    let how = match &widths[..] {
+        [] => "A checked copy does all of it at once".to_owned(),
+        [only] => format!("A checked copy does {only} iterations a pass"),
+        _ => format!("Checked copies do {} iterations a pass", widths.join(", then ")),
+    };
+    format!("{kind}. {how}, in an estimated {}% of the time.", (100 * share + 512) / 1024)
+}

@@ -1,0 +1,157 @@
+//! What the original code and a copy of it take, and whether the copy is worth having.
+
+use std::ops::AddAssign;
+
+use super::draft::{Action, Draft};
+use super::skeleton::HEADER;
+use crate::analysis::affine::induction_step;
+use crate::cost::operations::node_cost;
+use crate::cost::{Cost, Frequency, Weights};
+use crate::ir::graph::Home;
+use crate::ir::layout::Layout;
+use crate::ir::{Float, Graph, Int, MemoryState, Node, NodeKind, Op, Shape, Site, Value};
+
+/// In instructions: a division, a branch that is sometimes mispredicted, and the
+/// wait of a load for stores that cannot hand it all its bytes.
+const FLOAT_DIVISION: i32 = 8;
+const INTEGER_DIVISION: i32 = 16;
+const BRANCH_ON_DATA: i32 = 3;
+const STALL: i32 = 40;
+/// Entering and leaving one more loop.
+const LOOP_EXIT: i32 = 4;
+/// A store is still on its way to the cache for about so many instructions.
+const STORE_WINDOW: i32 = 100;
+/// SpiderMonkey calls into its runtime.
+const MEMORY_SIZE: [u8; 8] = [2, 16, 3, 2, 2, 16, 3, 2];
+
+#[derive(Clone, Copy, Default)]
+pub struct Time {
+    pub whole: Cost,
+    /// Without counters, pointers and tests, which an engine that unrolls loops also saves on.
+    pub work: Cost,
+}
+
+impl Time {
+    fn instructions(count: i32) -> Time {
+        Time { whole: Cost::INSTRUCTION.repeated(count), work: Cost::INSTRUCTION.repeated(count) }
+    }
+
+    pub fn branch() -> Time {
+        Time { whole: Cost::INSTRUCTION, work: Cost::default() }
+    }
+
+    pub fn branch_on_data() -> Time {
+        Time::instructions(BRANCH_ON_DATA)
+    }
+
+    pub fn call() -> Time {
+        Time { whole: Cost::CALL, work: Cost::CALL }
+    }
+
+    pub fn map(self, change: impl Fn(Cost) -> Cost) -> Time {
+        Time { whole: change(self.whole), work: change(self.work) }
+    }
+
+    /// Inside so many loops.
+    pub fn looped(self, depth: u32) -> Time {
+        (0..depth).fold(self, |time, _| time.map(|cost| Frequency::LOOPED.of(cost)))
+    }
+
+    /// Of an instruction of the original, which need not become a node.
+    pub fn of_instruction(graph: &mut Graph, kind: NodeKind, args: &[Value], is_on_data: bool) -> Time {
+        let value = graph.add(Node::new(kind, args, Site(0), MemoryState::Entry));
+        let time = Time::of_node(graph, value, is_on_data);
+        graph.truncate(value);
+        time
+    }
+
+    fn of_node(graph: &Graph, value: Value, is_on_data: bool) -> Time {
+        let is_variable = |operand: usize| !graph.is_literal(graph[value].args[operand]);
+        let whole = match graph[value].op() {
+            // These nearly always feed a branch or a select, and then make no 0 or 1.
+            Some(Op::Compare(_, _, Shape::Scalar(_)) | Op::FloatCompare(_, Shape::Scalar(_)) | Op::IsZero(_)) => {
+                Cost::INSTRUCTION
+            }
+            Some(Op::Select(ty)) if ty.lane().is_some_and(|lane| !lane.is_float()) => Cost::INSTRUCTION,
+            Some(Op::Float(Float::Div | Float::Sqrt, _)) => Cost::INSTRUCTION.repeated(FLOAT_DIVISION),
+            Some(Op::Int(Int::Div(_) | Int::Rem(_), _)) if is_variable(1) => {
+                Cost::INSTRUCTION.repeated(INTEGER_DIVISION)
+            }
+            None if graph[value].kind == NodeKind::Opaque && graph[value].home == Home::Stack => {
+                if graph[value].is_pinned() { Cost::default() } else { Cost::new(MEMORY_SIZE, 0) }
+            }
+            _ => node_cost(graph, value),
+        };
+        let is_bookkeeping = !is_on_data && graph[value].op().is_some_and(|op| !op.is_simd());
+        Time { whole, work: if is_bookkeeping { Cost::default() } else { whole } }
+    }
+}
+
+impl AddAssign for Time {
+    fn add_assign(&mut self, other: Time) {
+        *self = Time { whole: self.whole + other.whole, work: self.work + other.work };
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Estimate {
+    /// What runs once: the guard and what follows the loop, or all of a copy that has no loop.
+    pub once: Time,
+    pub pass: Time,
+}
+
+impl Estimate {
+    pub fn of(draft: &Draft, layout: &Layout, weights: &Weights) -> Estimate {
+        let (graph, mut estimate) = (&draft.graph, Estimate::default());
+        let mut add = |site: Site, time: Time| match layout.loop_at(site) {
+            Some(innermost) => estimate.pass += time.looped(innermost.loop_depth - 1),
+            None => estimate.once += time,
+        };
+        let mut is_on_data = vec![false; graph.next_value().index()];
+        for value in graph.values() {
+            let node = &graph[value];
+            let reads_data = !node.is_phi() && node.args.iter().any(|arg| is_on_data[arg.index()]);
+            is_on_data[value.index()] = reads_data || node.is_vector() || matches!(node.kind, NodeKind::Load(_));
+            add(node.site, Time::of_node(graph, value, is_on_data[value.index()]));
+        }
+        for step in &draft.steps {
+            let site = graph[step.node].site;
+            match step.action {
+                Action::Repeat => add(site, Time { whole: Cost::TRIP, work: Cost::default() }),
+                Action::Leave if site > HEADER => add(site, Time::instructions(1)),
+                Action::Enough { .. } => add(site, Time::instructions(2)),
+                Action::Leave | Action::Enter | Action::Finish => add(site, Time::branch()),
+                Action::Store | Action::Set(_) | Action::Result => {}
+            }
+        }
+        if draft.skeleton.segment() > HEADER {
+            let length = weights.time(&estimate.pass.whole) / weights.time(&Cost::INSTRUCTION);
+            estimate.pass +=
+                Time::instructions(STALL * i32::from(stalls(draft, 1 + i64::from(STORE_WINDOW) / length.max(1))));
+            estimate.once += Time::instructions(LOOP_EXIT);
+        }
+        estimate
+    }
+}
+
+/// Whether a load reads bytes that one of the last so many `passes` stored, and others with them.
+fn stalls(Draft { graph, memory, .. }: &Draft, passes: i64) -> bool {
+    let accesses = |is_store: bool| {
+        let own = graph.values().filter(move |&value| matches!(graph[value].kind, NodeKind::Store(_)) == is_store);
+        own.filter_map(|value| {
+            let (address, size) = graph.access(value)?;
+            Some((graph[value].args[0], address.offset as i64..address.offset as i64 + size as i64))
+        })
+    };
+    let lane = memory.address_lane();
+    accesses(true).any(|(pointer, stored)| {
+        let step = (graph[pointer].kind == NodeKind::LoopPhi).then(|| induction_step(graph, pointer, lane)).flatten();
+        let step = step.map_or(0, |step| lane.signed(step as u64));
+        accesses(false).filter(|load| load.0 == pointer).any(|(_, loaded)| {
+            (1..=passes).any(|later| {
+                let (start, end) = (loaded.start + later * step, loaded.end + later * step);
+                start < stored.end && stored.start < end && (start < stored.start || end > stored.end)
+            })
+        })
+    })
+}

@@ -1,0 +1,138 @@
+//! The copies that a function could get, each as so much time saved for so many bytes.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rangemap::RangeSet;
+
+use super::callees::Callees;
+use super::draft::Action;
+use super::emit::{Emitted, Frame, emit};
+use super::plan::{Candidate, Planner};
+use super::refusal::Refusal;
+use super::region::{self, Region};
+use super::surroundings::Surroundings;
+use super::trace::Subject;
+use crate::cost::{Cost, Frequency, Score};
+use crate::engine::Settings;
+use crate::engine::engine_idioms::may_have_byte_dot_product;
+use crate::ir::code::Depth;
+use crate::ir::wiring::Function;
+use crate::ir::{Local, Site, Ty};
+use crate::report::Pass;
+
+/// What reports call the copy of a loop that has vectors, of a scalar loop, and of straight-line code.
+pub const COPY_KINDS: [&str; 3] = ["widen-loop", "vectorize-loop", "vectorize-block"];
+
+pub struct Offer {
+    pub kind: &'static str,
+    pub sites: Range<Site>,
+    /// The blocks to put before those, in order.
+    pub(super) copies: Vec<Emitted>,
+    /// Whether they need a block around themselves and the original.
+    pub(super) is_wrapped: bool,
+    /// What the original leaves on the stack.
+    pub(super) result: Option<Ty>,
+    /// In one call of the function.
+    pub saving: Cost,
+    /// The share of the region's time that is left, in 1024ths.
+    pub share: Score,
+    /// How many iterations a pass of each copy does. `None` is all.
+    pub iterations: Vec<Option<usize>>,
+    pub assigned: BTreeSet<Local>,
+}
+
+/// What became of a loop, or of straight-line code that got a copy.
+#[derive(Clone, Debug)]
+pub struct Remark {
+    /// In the function's input body.
+    pub offset: u32,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Copied { kind: &'static str, iterations: Vec<Option<usize>>, share: Score },
+    Refused(Refusal),
+}
+
+/// The offers, which do not overlap, in the order of the code; and why the other loops have none.
+pub fn offers(function: &Function, callees: &Callees, settings: &Settings, is_hot: bool) -> (Vec<Offer>, Vec<Remark>) {
+    let Function { code, layout, .. } = function;
+    let surroundings = Surroundings::new(function, callees);
+    let remark = |site: Site, refusal| Remark { offset: layout.place(site).offset, verdict: Verdict::Refused(refusal) };
+    let copied: RangeSet<Site> = layout.copies.iter().map(|copy| copy.whole.clone()).collect();
+    let offer = |region: &Region| match copied.overlaps(&region.sites) {
+        true => Err(Refusal::Copied),
+        false => offer(&surroundings, region, settings, is_hot),
+    };
+    let (mut found, mut remarks) = (Vec::new(), Vec::new());
+    for region in region::loops(code, layout).filter(|region| !layout.is_in_copy(region.sites.start)) {
+        match offer(&region) {
+            Ok(offer) => found.push(offer),
+            Err(refusal) => remarks.push(remark(region.sites.start, refusal)),
+        }
+    }
+    found.sort_by_key(|offer| offer.share);
+    let (mut offers, mut taken) = (Vec::new(), RangeSet::new());
+    for offer in found {
+        if taken.overlaps(&offer.sites) {
+            remarks.push(remark(offer.sites.start, Refusal::Nested));
+        } else {
+            taken.insert(offer.sites.clone());
+            offers.push(offer);
+        }
+    }
+    let blocks = region::blocks(code, layout, &|kind| callees.of(kind).is_some());
+    offers.extend(blocks.iter().filter(|region| !taken.overlaps(&region.sites)).flat_map(offer));
+    offers.sort_by_key(|offer| offer.sites.start);
+    (offers, remarks)
+}
+
+fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, is_hot: bool) -> Result<Offer, Refusal> {
+    let Function { code, layout, .. } = surroundings.function;
+    if region.is_too_large(code) {
+        return Err(Refusal::TooLarge);
+    }
+    let has_vectors = region.has_vectors(code);
+    if !has_vectors && settings.skipped.contains(&Pass::Scalars) {
+        return Err(Refusal::Skipped);
+    }
+    // SpiderMonkey knows that idiom only while its mask has one use, and straight-line vector code is the rules' own.
+    let instrs = &code.instrs[region.sites.start.index()..region.sites.end.index()];
+    if has_vectors && (region.looping.is_none() || may_have_byte_dot_product(instrs)) {
+        return Err(Refusal::NoGain);
+    }
+    let can_be_wrapped = region.can_be_wrapped(code, surroundings.has_handlers());
+    let subject = Subject { surroundings, region, caught: surroundings.caught(region), has_vectors, can_be_wrapped };
+    let planner = Planner { subject: &subject, settings, is_hot };
+    let copies = planner.copies()?;
+    let target = region.looping.as_ref().and_then(|looping| looping.latch?.target);
+    let operands = |action| {
+        copies.iter().flat_map(move |Candidate { draft, .. }| {
+            draft.steps.iter().filter(move |step| step.action == action).map(|&step| &draft.graph[draft.operand(step)])
+        })
+    };
+    let needs_wrapper = target.is_none() && operands(Action::Finish).next().is_some();
+    let emitted = |Candidate { draft, layout: own, fewest_passes, .. }: &Candidate| {
+        let (locals, source) = (code.locals.len(), layout.place(region.sites.start).offset);
+        emit(draft, own, Frame { locals, finish: target.unwrap_or(Depth(1)), fewest_passes: *fewest_passes, source })
+    };
+    let first = &copies[0];
+    let saved = first.replaced.whole - first.time().whole;
+    let saving = match first.iterations() {
+        Some(iterations) => Frequency::at(layout, region.sites.start.next()).of(saved).shared_by(iterations as i32),
+        None => Frequency::at(layout, region.sites.start).of(saved),
+    };
+    Ok(Offer {
+        kind: COPY_KINDS[if has_vectors { 0 } else { 1 + usize::from(region.looping.is_none()) }],
+        sites: region.sites.clone(),
+        copies: copies.iter().map(emitted).collect(),
+        is_wrapped: needs_wrapper,
+        result: operands(Action::Result).next().and_then(|result| result.ty),
+        saving,
+        share: planner.share(first),
+        iterations: copies.iter().map(Candidate::iterations).collect(),
+        assigned: surroundings.assigned(&region.sites),
+    })
+}

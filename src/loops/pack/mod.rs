@@ -1,0 +1,130 @@
+//! Puts the scalar terms of a pass into vectors. The engine's packer does that for any sixteen bytes; this finds the
+//! bytes that belong together: in stores, exits, reductions, phis and the indices of gathers.
+
+mod exits;
+mod folds;
+mod guide;
+mod scalars;
+mod shapes;
+mod stores;
+
+use super::draft::{Action, Draft, Step};
+use super::pass::Pass;
+use super::refusal::Refusal;
+use super::skeleton::GUARD;
+use super::terms::Terms;
+use crate::analysis::bytes::Tracer;
+use crate::analysis::{Byte, ByteMap};
+use crate::engine::Guarded;
+use crate::engine::Settings;
+use crate::engine::context::Cx;
+use crate::engine::gather::{gather, sources};
+use crate::engine::vectorize::packer::{Packer, Policy};
+use crate::ir::layout::Layout;
+use crate::ir::{NodeKind, Site, Value};
+use guide::Signposts;
+use shapes::Shapes;
+
+/// The most vectors that one copy is built from.
+const MOST_VECTORS: usize = 1200;
+
+/// A packer, with what is known of the scalars that it starts from.
+struct Packing<'a, 'b, 'c> {
+    packer: Packer<'a, 'b>,
+    shapes: &'c Shapes,
+    signposts: &'c Signposts<'c>,
+    steps: Vec<Step>,
+    /// Whether vectors of the original may be taken apart, so that their lanes join those of other iterations.
+    transposes: bool,
+}
+
+pub fn pack(
+    mut terms: Terms,
+    pass: Pass,
+    transposes: bool,
+    layout: &Layout,
+    settings: &Settings,
+) -> Result<Draft, Refusal> {
+    let Pass { outline, skeleton, memory, streams, pieces, last_segment, .. } = pass;
+    let tables = guide::tables(&mut terms, &streams, memory);
+    let bytes = pieces.iter().flat_map(|piece| &piece.bytes).chain(outline.fills.iter().flat_map(|fill| &fill.bytes));
+    let addends = outline.reductions.iter().flat_map(|reduction| &reduction.addends).map(|addend| addend.value);
+    let roots = bytes.filter_map(|byte| byte.source()).chain(addends).chain(outline.leaves.iter().copied());
+    let shapes =
+        Shapes::of(&mut terms, roots.chain(outline.steps.iter().map(|step| step.2)), &streams, last_segment > GUARD);
+    let readable: Vec<_> = streams.iter().map(|stream| (stream.pointer, stream.span.length)).collect();
+    let guarded = Guarded { readable: readable.clone(), totals: Vec::new() };
+    let settings = Settings { guarded: Some(&guarded), ..*settings };
+    // New nodes take their prices from the place of this one.
+    let root = terms.node(NodeKind::Opaque, &[], last_segment);
+    let signposts =
+        Signposts::new(&shapes, tables, terms.lineages.iter().map(|lineage| Some(lineage.source)).collect());
+    let Terms { mut graph, facts, .. } = terms;
+    let mut cx = Cx::new(&mut graph, layout, &settings);
+    (cx.root, cx.facts) = (root, facts);
+    for value in cx.graph.values() {
+        if cx.graph[value].uses > 0 {
+            cx.origins.update(Tracer { graph: cx.graph, facts: &cx.facts }, value);
+        }
+    }
+    let policy = Policy { in_place: false, shared: transposes, reordered: true };
+    let packer = Packer::new(&mut cx, policy).guided(&signposts, MOST_VECTORS);
+    let mut packing = Packing { packer, shapes: &shapes, signposts: &signposts, steps: Vec::new(), transposes };
+    let (counts, steps): (Vec<_>, Vec<_>) =
+        outline.steps.iter().partition(|step| matches!(step.1, Action::Enough { .. }));
+    let mut build = || {
+        packing.checks(&counts, &outline.leaves)?;
+        packing.stores(&pieces, last_segment)?;
+        for fill in &outline.fills {
+            let vector = packing.vector(&fill.bytes)?;
+            let args = &mut packing.cx().graph[fill.reader].args;
+            args.resize(args.len().max(fill.operand + 1), vector);
+            args[fill.operand] = vector;
+        }
+        for reduction in &outline.reductions {
+            let value = packing.reduction(reduction, skeleton.segment(), outline.has_run)?;
+            packing.step(skeleton.segment(), Action::Set(reduction.local), value);
+        }
+        packing.outputs(&steps)?;
+        packing.remaining_scalars(&streams)
+    };
+    build().ok_or(Refusal::NoGain)?;
+    let steps = packing.steps;
+    // What is new has no place yet. A load among it belongs wherever its pointer is first known.
+    graph.values_from(root).for_each(|value| {
+        if let NodeKind::Load(_) = graph[value].kind {
+            graph[value].site = GUARD;
+        }
+    });
+    let mut draft =
+        Draft { graph, skeleton, memory, steps, sources: signposts.into_sources(), readable, totals: outline.totals };
+    draft.compact();
+    Ok(draft)
+}
+
+impl<'b> Packing<'_, 'b, '_> {
+    fn cx(&mut self) -> &mut Cx<'b> {
+        self.packer.cx
+    }
+
+    fn step(&mut self, site: Site, action: Action, operand: Value) {
+        let step = Step::new(self.cx().graph, site, action, operand);
+        self.add(step);
+    }
+
+    fn add(&mut self, step: Step) {
+        self.cx().facts.push(Default::default());
+        self.steps.push(step);
+    }
+
+    /// Bytes that are in vectors already are only moved. The rules find the best way to compute them.
+    fn vector(&mut self, bytes: &ByteMap) -> Option<Value> {
+        let cx = &mut *self.packer.cx;
+        let traced = bytes.map(|byte| cx.origin(byte));
+        if self.transposes || sources(&traced).iter().any(|&source| !cx.graph[source].is_vector()) {
+            return self.packer.pack(bytes);
+        }
+        let is_whole = |value: &Value| (0..16).all(|byte| bytes[byte] == Byte::of(*value, byte));
+        bytes[0].source().filter(is_whole).or_else(|| gather(cx, &traced, !0))
+    }
+}

@@ -1,0 +1,224 @@
+//! A copy as scalar terms: what a pass computes, what it stores, when it leaves, and what the locals are afterwards.
+
+mod carried;
+mod exits;
+
+use carried::{State, after_loop};
+use exits::Count;
+
+use super::checks::bounds::Bounds;
+use super::checks::count::{MOST_REPEATS, in_pass};
+use super::checks::overlap::conflict;
+use super::checks::streams::{Span, Stream, streams};
+use super::cost::Time;
+use super::draft::Action;
+use super::legality::{Addend, Analysis, Workspace};
+use super::refusal::Refusal;
+use super::skeleton::{GUARD, Skeleton};
+use super::stores::{Piece, pieces};
+use super::trace::{Fill, Path, Stop, Subject, Trace, Width, predicate};
+use crate::analysis::Facts;
+use crate::ir::memory::Memory;
+use crate::ir::{Int, Lane, Local, Logic, Op, Shape, Site, Value};
+
+/// More pairs of streams than this are not worth checking.
+const MOST_CONFLICTS: usize = 80;
+
+/// A local into which every iteration folds some terms.
+pub struct Reduction {
+    pub local: Local,
+    pub op: Op,
+    pub start: Value,
+    pub addends: Vec<Addend>,
+}
+
+#[derive(Default)]
+pub struct Outline {
+    /// The copy leaves if any of these is not zero.
+    pub leaves: Vec<Value>,
+    pub steps: Vec<(Site, Action, Value)>,
+    pub fills: Vec<Fill>,
+    pub reductions: Vec<Reduction>,
+    /// Whether any pass was made, if the first can be left.
+    pub has_run: Option<Value>,
+    /// The steps that read nothing but the total of these lanes.
+    pub totals: Vec<(Local, Lane)>,
+}
+
+pub struct Pass {
+    pub outline: Outline,
+    pub skeleton: Skeleton,
+    pub memory: Memory,
+    pub streams: Vec<Stream>,
+    pub pieces: Vec<Piece>,
+    /// Where the stores go.
+    pub last_segment: Site,
+    /// Of the original code that a copy which runs once stands for.
+    pub time: Time,
+}
+
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub width: Width,
+    /// Whether gaps between stores are written back.
+    pub blends: bool,
+    /// Whether another copy may have moved the loop on.
+    pub follows_copy: bool,
+}
+
+/// Straight-line code, or a loop of up to `most_iterations` that is unrolled in full.
+pub fn once(subject: &Subject, workspace: &mut Workspace, most_iterations: usize) -> Result<Pass, Stop> {
+    let mut trace = workspace.trace(subject, None);
+    let (path, live) = match &subject.region.looping {
+        None => (trace.block()?, subject.surroundings.escaping(subject.region)),
+        Some(looping) => {
+            let exit = subject.surroundings.exit(subject.region, looping.latch.ok_or(Refusal::ControlFlow)?);
+            let mut live = subject.surroundings.assigned(&subject.region.sites);
+            live.retain(|&local| subject.is_live(local, exit));
+            (unrolled(&mut trace, most_iterations)?, live)
+        }
+    };
+    let mut outline = Outline::default();
+    for local in live.union(&subject.caught) {
+        outline.steps.push((GUARD, Action::Set(*local), trace.local(&path, *local)));
+    }
+    outline.steps.extend(path.stack.iter().map(|&result| (GUARD, Action::Result, result)));
+    outline.steps.push((GUARD, Action::Finish, trace.terms.number(Lane::I32, 1)));
+    let exits = std::mem::take(&mut trace.exits);
+    outline.leaves.extend(exits.iter().map(|exit| predicate::truth(trace.terms, exit)));
+    Ok(finished(trace, &path, outline, None, true)?)
+}
+
+fn unrolled(trace: &mut Trace, most_iterations: usize) -> Result<Path, Stop> {
+    let mut path = Path::default();
+    for _ in 0..most_iterations {
+        let latch;
+        (path, latch) = trace.iteration(path)?;
+        if !latch.and_then(|latch| latch.constant(trace.terms)).ok_or(Refusal::TooLarge)? {
+            return Ok(path);
+        }
+    }
+    Err(Refusal::TooLarge.into())
+}
+
+/// A loop that does several iterations in each pass.
+pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis, plan: Plan) -> Result<Pass, Stop> {
+    let mut trace = workspace.trace(subject, Some(plan.width));
+    let mut outline = Outline::default();
+    let states = State::all(subject, trace.terms, &analysis.carried, plan, &mut outline);
+    let (mut path, mut latches) = (Path::default(), Vec::new());
+    for iteration in 0..plan.width.iterations {
+        for state in &states {
+            state.before(trace.terms, iteration).into_iter().for_each(|value| path.set(state.carried.local, value));
+        }
+        let latch;
+        (path, latch) = trace.iteration(path)?;
+        latches.extend(latch);
+        for state in &states {
+            state.after(&mut trace, &path, &mut outline)?;
+        }
+    }
+    trace.confirm_invariant_loads()?;
+    for inner in &mut trace.inner_loops {
+        outline.steps.push((Site(inner.header.0 - 1), Action::Enter, inner.runs));
+        outline.steps.push((Site(inner.end.0 - 1), Action::Repeat, inner.repeats.ok_or(Refusal::InnerCount)?));
+        outline.fills.append(&mut inner.fills);
+    }
+    let last_segment = trace.skeleton.segment();
+    let epilogue = trace.skeleton.close().next();
+    let lasting = lasting_locals(subject, &mut trace, &path, analysis);
+    let exits = std::mem::take(&mut trace.exits);
+    let count = Count::of(trace.terms, &exits, &latches, lasting.is_some(), &mut outline);
+    let repeats = count.repeats;
+    let most_repeats = repeats.unwrap_or_else(|| trace.terms.number(Lane::I32, MOST_REPEATS));
+    let mut pass = finished(trace, &path, outline, repeats, plan.blends)?;
+    let (terms, outline) = (&mut workspace.terms, &mut pass.outline);
+    let (passes, back) = (terms.int_with(Int::Add, most_repeats, 1), terms.number(Lane::I32, -1));
+    let remaining = terms.induction(passes, back, Shape::Scalar(Lane::I32), Facts::NOTHING);
+    outline.steps.push((last_segment, Action::Repeat, terms.graph[remaining].args[1]));
+    let may_leave = outline.leaves.iter().any(|&leave| !terms.is_invariant(leave));
+    let left_over = if may_leave { after_loop(terms, remaining, epilogue) } else { terms.number(Lane::I32, 0) };
+    let made = terms.int(Int::Sub, passes, left_over);
+    outline.has_run = may_leave.then_some(made);
+    for state in &states {
+        state.finish(subject, terms, &path, (made, epilogue), outline);
+    }
+    if let (Some(latch), Some(lasting)) = (count.last_latch, lasting) {
+        let (relation, sign, a, b) = latch.comparison(terms);
+        let mut last = |value| in_pass(terms, value, most_repeats).ok_or(Refusal::NoStream);
+        for (local, value) in lasting {
+            outline.steps.push((epilogue, Action::Set(local), last(value)?));
+        }
+        let (a, b) = (last(a)?, last(b)?);
+        let (ends, is_through) =
+            (terms.compare(relation.negated(), sign, a, b), terms.op(Op::IsZero(Lane::I32), &[left_over]));
+        outline.steps.push((epilogue, Action::Finish, terms.logic(Logic::And, ends, is_through)));
+    }
+    Ok(Pass { last_segment, ..pass })
+}
+
+/// The locals that are read after the loop but not carried, with their values, if the copy can supply them all.
+/// Only then may it do the last iteration too.
+fn lasting_locals(
+    subject: &Subject,
+    trace: &mut Trace,
+    path: &Path,
+    analysis: &Analysis,
+) -> Option<Vec<(Local, Value)>> {
+    let latch = subject.region.looping.as_ref()?.latch.filter(|_| subject.can_finish())?;
+    let exit = subject.surroundings.exit(subject.region, latch);
+    let is_lasting =
+        |&local: &Local| subject.is_live(local, exit) && analysis.carried.iter().all(|carried| carried.local != local);
+    let zero = trace.terms.number(Lane::I32, 0);
+    let lasting = subject.surroundings.assigned(&subject.region.sites).into_iter().filter(is_lasting);
+    lasting
+        .map(|local| {
+            path.get(local).filter(|&value| in_pass(trace.terms, value, zero).is_some()).map(|value| (local, value))
+        })
+        .collect()
+}
+
+/// Adds the checks of memory, and lays out the stores.
+fn finished(
+    trace: Trace,
+    path: &Path,
+    mut outline: Outline,
+    repeats: Option<Value>,
+    blends: bool,
+) -> Result<Pass, Refusal> {
+    let Trace { terms, accesses, skeleton, events, time, .. } = trace;
+    let (memory, is_loop) = (accesses.memory.ok_or(Refusal::NoStream)?, skeleton.segment() > GUARD);
+    let inner_counts = outline.steps.iter().filter(|step| step.1 == Action::Repeat).map(|step| &step.2);
+    // Such a load would be made once, and never see another thread's store.
+    let waits = |value: &Value| terms.lineage(*value).is_loaded_early;
+    if is_loop && memory.is_shared && outline.leaves.iter().chain(&repeats).chain(inner_counts).any(waits) {
+        return Err(Refusal::SharedMemory);
+    }
+    let mut streams = streams(terms, accesses, &events, is_loop)?;
+    let pieces = pieces(terms, memory, &mut streams, &path.cells, blends);
+    let bounds = Bounds::new(terms, memory, repeats);
+    let mut spans: Vec<&Span> = Vec::new();
+    for stream in &streams {
+        let span = stream.checked();
+        if stream.table.is_none() || !spans.iter().any(|other| *other == span) {
+            spans.push(span);
+        }
+    }
+    let checks = spans.iter().flat_map(|span| bounds.violations(terms, span));
+    outline.leaves.extend(checks.collect::<Vec<_>>());
+    let first_conflict = outline.leaves.len();
+    for (later, overtaken) in spans.iter().enumerate().filter(|(_, span)| span.stores().next().is_some()) {
+        for (index, overtaking) in spans.iter().enumerate().filter(|&(index, _)| index != later) {
+            outline.leaves.extend(conflict(terms, &bounds, overtaken, overtaking, index < later));
+        }
+        if outline.leaves.len() - first_conflict > MOST_CONFLICTS {
+            return Err(Refusal::TooManyStreams);
+        }
+    }
+    let is_certain = |leave: &Value| terms.graph.constant(*leave).is_some_and(|bits| bits != 0);
+    if let Some(index) = outline.leaves.iter().position(is_certain) {
+        return Err(if index < first_conflict { Refusal::TooShort } else { Refusal::Dependence });
+    }
+    outline.leaves.retain(|&leave| !terms.graph.is_literal(leave));
+    Ok(Pass { outline, skeleton, memory, streams, pieces, last_segment: GUARD, time })
+}

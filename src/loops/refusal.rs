@@ -1,0 +1,74 @@
+//! Why a region gets no copy.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Refusal {
+    Call,
+    Effect,
+    ControlFlow,
+    SeveralMemories,
+    NoStream,
+    Recurrence,
+    Dependence,
+    MixedWidths,
+    InnerStore,
+    InnerCount,
+    TooManyStreams,
+    SharedMemory,
+    NoVectorForm,
+    TooLarge,
+    TooShort,
+    Remainder,
+    NoGain,
+    /// The pass that makes such copies is skipped.
+    Skipped,
+    /// It has a copy from an earlier run, or holds or lies in a region that has.
+    Copied,
+    /// A loop around it, or in it, gains more.
+    Nested,
+    /// A profile shows no time in its function.
+    Cold,
+    /// Its copy does not fit in what is left of the allowance.
+    Allowance,
+    /// More promising functions used up the effort that the allowance pays for.
+    Effort,
+}
+
+impl Refusal {
+    /// For the author of the loop.
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Refusal::Call => "It calls a function that is not small and pure. Inline the call, or move it out.",
+            Refusal::Effect => "It uses a global, a table, a reference, an atomic, bulk memory or relaxed SIMD.",
+            Refusal::ControlFlow => "It holds a switch or an exception handler, or never goes round.",
+            Refusal::SeveralMemories => "It uses more than one memory.",
+            Refusal::NoStream => "It does not move through memory by a constant step.",
+            Refusal::Recurrence => {
+                "Each iteration needs a value from the one before. A float sum or minimum is such a value, since \
+                 its order shows in the result: keep four separate ones."
+            }
+            Refusal::Dependence => "An iteration reads memory that a recent one wrote.",
+            Refusal::MixedWidths => "It reads bytes back in other pieces than it wrote them.",
+            Refusal::InnerStore => "A loop inside it stores. That loop is considered on its own.",
+            Refusal::InnerCount => "A loop inside it does not run equally often in all of its iterations.",
+            Refusal::TooManyStreams => {
+                "It stores through too many unrelated addresses, as a histogram does, to check them for overlap."
+            }
+            Refusal::SharedMemory => {
+                "Its memory is shared, and it stores under a condition or may be waiting for another thread."
+            }
+            Refusal::NoVectorForm => "It converts floats to 64-bit integers, which SIMD cannot.",
+            Refusal::TooLarge => "Its body is too large to copy.",
+            Refusal::TooShort => "It makes too few iterations to repay the checks.",
+            Refusal::Remainder => "It only does the iterations that a vector loop leaves over.",
+            Refusal::NoGain => {
+                "A vector copy would not be clearly faster on every target: too much of it would move single lanes."
+            }
+            Refusal::Skipped => "The pass that would copy it is skipped.",
+            Refusal::Copied => "An earlier run gave it, or code in or around it, a copy.",
+            Refusal::Nested => "A loop around it, or in it, gains more from a copy.",
+            Refusal::Cold => "The profile shows no time in this function.",
+            Refusal::Allowance => "Its copy does not fit in the allowance. Pass --profile, or a larger --max-growth.",
+            Refusal::Effort => "More promising functions came first. Pass --profile, or a larger --max-growth.",
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The stretches of a function that may get a copy: loops, and straight-line code.
+
+use std::ops::Range;
+
+use crate::ir::code::{Arity, BlockKind, Depth, Kind};
+use crate::ir::layout::{Construct, Layout};
+use crate::ir::{Code, Effect, Site};
+use crate::load::FEWEST_ACCESSES;
+
+/// In instructions. With these limits the work on a function is linear, however deeply its loops nest.
+const LONGEST: usize = 6000;
+const MOST_LOOPS: usize = 12;
+
+#[derive(Clone, Debug)]
+pub struct Region {
+    /// All of its instructions. A loop's `loop` and `end` are among them.
+    pub sites: Range<Site>,
+    pub looping: Option<Looping>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Looping {
+    /// The instructions from which control can come back to the start.
+    pub body: Range<Site>,
+    pub latch: Option<Latch>,
+}
+
+/// A test that is the last thing an iteration does.
+#[derive(Clone, Copy, Debug)]
+pub struct Latch {
+    pub site: Site,
+    /// Where it branches to leave the loop. Without one, it branches to go on.
+    pub target: Option<Depth>,
+}
+
+impl Region {
+    pub fn is_too_large(&self, code: &Code) -> bool {
+        self.sites.end.index() - self.sites.start.index() > LONGEST
+            || self.kinds(code).filter(|kind| matches!(kind, Kind::Begin(BlockKind::Loop, _))).nth(MOST_LOOPS).is_some()
+    }
+
+    pub fn kinds<'a>(&self, code: &'a Code) -> impl Iterator<Item = &'a Kind> + Clone + use<'a> {
+        code.instrs[self.sites.start.index()..self.sites.end.index()].iter().map(|instr| &instr.kind)
+    }
+
+    /// Whether it computes on vectors. Compilers also copy and clear memory with them, in scalar code.
+    pub fn has_vectors(&self, code: &Code) -> bool {
+        self.kinds(code).any(|kind| match kind {
+            Kind::Op(op) => op.is_simd() && op.arity() > 0,
+            Kind::Load(load) => load.kind.result().lane().is_none() && load.kind.bytes() < 16,
+            _ => false,
+        })
+    }
+
+    /// Whether a block can be put around it, which renumbers the branches that leave it.
+    pub fn can_be_wrapped(&self, code: &Code, may_rethrow: bool) -> bool {
+        self.kinds(code).all(|kind| match kind {
+            Kind::BrTable(_) | Kind::Opaque(Effect::Branch(_), _) => false,
+            Kind::Begin(BlockKind::Try | BlockKind::TryTable(_), _) => false,
+            Kind::Opaque(Effect::Exit, _) => !may_rethrow,
+            _ => true,
+        })
+    }
+}
+
+/// Every loop that can go round, outer ones first.
+pub fn loops<'a>(code: &'a Code, layout: &'a Layout) -> impl Iterator<Item = Region> + 'a {
+    let is_loop = |construct: &&Construct| construct.kind == BlockKind::Loop && construct.arity.inputs == 0;
+    layout.constructs.iter().filter(is_loop).filter_map(|construct| {
+        let Construct { begin, end, .. } = *construct;
+        let last_branch = *construct.branches.last()?;
+        let statement_end = match layout.outermost_without(last_branch, end) {
+            Some(scope) => layout.construct(scope.construct).end,
+            None => last_branch,
+        };
+        let before = |back: u32| Site(end.0 - back);
+        let latch = match (code.kind(before(2)), code.kind(before(1))) {
+            (_, Kind::BrIf(Depth(0))) if construct.arity == Arity::default() => {
+                Some(Latch { site: before(1), target: None })
+            }
+            (&Kind::BrIf(target @ Depth(1..)), Kind::Br(Depth(0))) => {
+                Some(Latch { site: before(2), target: Some(target) })
+            }
+            _ => None,
+        };
+        let body = begin.next()..statement_end.next();
+        let latch = latch.filter(|_| construct.branches.len() == 1);
+        Some(Region { sites: begin..end.next(), looping: Some(Looping { body, latch }) })
+    })
+}
+
+/// The longest runs of statements that take nothing from the stack, leave at most one value there, and have no
+/// loop, no effect but stores, and no branch to the outside.
+pub fn blocks(code: &Code, layout: &Layout, is_pure: &dyn Fn(&Kind) -> bool) -> Vec<Region> {
+    let mut regions = Vec::new();
+    let mut start = Site(1);
+    while start.index() < code.instrs.len() {
+        let (mut site, mut end, mut height) = (start, start, 0);
+        while let Some((next, arity)) = statement(code, layout, site, is_pure)
+            && let Some(rest) = u32::checked_sub(height, arity.inputs)
+            && next.index() - start.index() <= LONGEST
+        {
+            (site, height) = (next, rest + arity.outputs);
+            end = if height <= 1 { site } else { end };
+        }
+        let region = Region { sites: start..end, looping: None };
+        let accesses = region.kinds(code).filter(|kind| matches!(kind, Kind::Load(_) | Kind::Store(_)));
+        regions.extend((accesses.count() >= FEWEST_ACCESSES as usize).then_some(region));
+        // What is pushed after the end is for an instruction that the run stopped at.
+        start = site.max(start.next());
+    }
+    regions
+}
+
+/// Where the instruction or the closed construct at `site` ends, and what it does to the stack.
+fn statement(code: &Code, layout: &Layout, site: Site, is_pure: &dyn Fn(&Kind) -> bool) -> Option<(Site, Arity)> {
+    const LONGEST_CONSTRUCT: u32 = 200;
+    let is_plain = |kind: &Kind| match kind {
+        Kind::Opaque(..) => is_pure(kind),
+        Kind::MemorySize(_) => false,
+        _ => kind.arity().is_some(),
+    };
+    let &Kind::Begin(kind @ (BlockKind::Block | BlockKind::If), arity) = code.kind(site) else {
+        return code.kind(site).arity().filter(|_| is_plain(code.kind(site))).map(|arity| (site.next(), arity));
+    };
+    let end =
+        Some(layout.construct(layout.construct_at(code, site)).end).filter(|end| end.0 - site.0 < LONGEST_CONSTRUCT)?;
+    let mut level = 0;
+    for instr in &code.instrs[site.index()..end.index()] {
+        match instr.kind {
+            Kind::Begin(BlockKind::Block | BlockKind::If, _) => level += 1,
+            Kind::End => level -= 1,
+            Kind::Else => {}
+            Kind::Br(depth) | Kind::BrIf(depth) => (depth.0 < level).then_some(())?,
+            kind => is_plain(&kind).then_some(())?,
+        }
+    }
+    Some((end.next(), Arity { inputs: arity.inputs + u32::from(kind == BlockKind::If), ..arity }))
+}

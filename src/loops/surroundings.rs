@@ -1,0 +1,209 @@
+//! What the rest of a function says about a region's locals: what they hold before it, and who reads them after.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::callees::Callees;
+use super::region::{Latch, Region};
+use crate::analysis::Facts;
+use crate::analysis::affine::induction_step;
+use crate::analysis::demand::Demand;
+use crate::analysis::phi_facts::loop_facts;
+use crate::analysis::relevance::relevant_nodes;
+use crate::analysis::totals::Totals;
+use crate::analysis::transfer::result_facts;
+use crate::ir::code::{BlockKind, Kind};
+use crate::ir::layout::Construct;
+use crate::ir::locals::Definition;
+use crate::ir::wiring::Function;
+use crate::ir::{Int, Lane, Local, Logic, NodeKind, Op, Site, Value, low_bits};
+
+const DEEPEST_FACT: u32 = 4;
+
+pub struct Surroundings<'a> {
+    pub function: &'a Function<'a>,
+    pub callees: &'a Callees,
+    /// The first and the last instruction that reads each definition, or merges it with others.
+    readers: OnceCell<FxHashMap<(Local, Definition), Range<Site>>>,
+    totals: OnceCell<Totals>,
+    /// The code that each handler of exceptions guards, and where that handler starts.
+    handlers: OnceCell<Vec<(Range<Site>, Site)>>,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(function: &'a Function<'a>, callees: &'a Callees) -> Surroundings<'a> {
+        let (readers, totals, handlers) = Default::default();
+        Surroundings { function, callees, readers, totals, handlers }
+    }
+
+    pub fn assigned(&self, sites: &Range<Site>) -> BTreeSet<Local> {
+        let instrs = &self.function.code.instrs[sites.start.index()..sites.end.index()];
+        let local = |kind| if let Kind::Set(local) | Kind::Tee(local) = kind { Some(local) } else { None };
+        instrs.iter().filter_map(|instr| local(instr.kind)).collect()
+    }
+
+    /// Whether anything reads what `local` holds where paths meet at `join`.
+    pub fn is_live(&self, local: Local, join: Site) -> bool {
+        self.function.wiring.merges.contains_key(&(local, Definition::Join(join)))
+    }
+
+    /// The locals that `region` assigns and that a handler around it may read, after whatever throws next.
+    pub fn caught(&self, region: &Region) -> BTreeSet<Local> {
+        let guarding = self.handlers().iter().filter(|(guarded, _)| guarded.contains(&region.sites.start));
+        let handlers: Vec<Site> = guarding.map(|&(_, handler)| handler).collect();
+        let assigned = if handlers.is_empty() { BTreeSet::new() } else { self.assigned(&region.sites) };
+        assigned.into_iter().filter(|&local| handlers.iter().any(|&join| self.is_live(local, join))).collect()
+    }
+
+    pub fn has_handlers(&self) -> bool {
+        !self.handlers().is_empty()
+    }
+
+    fn handlers(&self) -> &[(Range<Site>, Site)] {
+        let Function { code, layout, .. } = self.function;
+        self.handlers.get_or_init(|| {
+            let mut handlers = Vec::new();
+            for construct in layout.constructs.iter() {
+                for &branch in construct.branches.iter().filter(|&&branch| matches!(code.kind(branch), Kind::Begin(..)))
+                {
+                    let Construct { begin, first_arm_end, .. } = *layout.construct(layout.construct_at(code, branch));
+                    handlers.push((begin..first_arm_end, label_site(construct)));
+                }
+                let mut arm_end = construct.first_arm_end;
+                while construct.kind == BlockKind::Try && arm_end < construct.end {
+                    handlers.push((construct.begin..construct.first_arm_end, arm_end));
+                    arm_end = layout.scope_at(arm_end.next()).end;
+                }
+            }
+            handlers
+        })
+    }
+
+    /// Where control goes when the loop `region` ends by `latch`.
+    pub fn exit(&self, region: &Region, latch: Latch) -> Site {
+        let layout = &self.function.layout;
+        let Some(depth) = latch.target else { return Site(region.sites.end.0 - 1) };
+        let scope = (0..depth.0).fold(layout.scope_at(latch.site), |scope, _| layout.scope(scope.parent));
+        label_site(layout.construct(scope.construct))
+    }
+
+    /// The locals whose values from the straight-line `region` are read outside it.
+    pub fn escaping(&self, region: &Region) -> BTreeSet<Local> {
+        let Function { layout, wiring, .. } = self.function;
+        let is_read_outside = |&local: &Local| {
+            let definition = wiring.assignments.reaching(layout, local, region.sites.end);
+            let readers = self.readers().get(&(local, definition));
+            readers.is_some_and(|sites| sites.start < region.sites.start || sites.end > region.sites.end)
+        };
+        self.assigned(&region.sites).into_iter().filter(is_read_outside).collect()
+    }
+
+    fn readers(&self) -> &FxHashMap<(Local, Definition), Range<Site>> {
+        let Function { code, wiring, .. } = self.function;
+        self.readers.get_or_init(|| {
+            let gets = code.sites().filter_map(|site| match *code.kind(site) {
+                Kind::Get(local) => Some((local, wiring.wire(site).definition, site)),
+                _ => None,
+            });
+            let merged = wiring.merges.iter().flat_map(|(&(local, definition), merge)| {
+                let site = if let Definition::Join(site) = definition { site } else { Site(0) };
+                merge.sources.iter().map(move |&source| (local, source, site))
+            });
+            let mut readers = FxHashMap::<_, Range<Site>>::default();
+            for (local, definition, site) in gets.chain(merged) {
+                let sites = readers.entry((local, definition)).or_insert(site..site);
+                *sites = sites.start.min(site)..sites.end.max(site.next());
+            }
+            readers
+        })
+    }
+
+    fn value_before(&self, local: Local, site: Site) -> Option<Value> {
+        let Function { layout, wiring, graph, .. } = self.function;
+        Some(graph.resolve(wiring.defined_value(local, wiring.assignments.reaching(layout, local, site))?))
+    }
+
+    pub fn facts_before(&self, local: Local, site: Site) -> Facts {
+        self.value_before(local, site).map_or(Facts::NOTHING, |value| self.facts(value, DEEPEST_FACT))
+    }
+
+    fn facts(&self, value: Value, depth: u32) -> Facts {
+        let graph = &self.function.graph;
+        let node = &graph[graph.resolve(value)];
+        if node.args.len() > 3 || depth == 0 && !node.args.is_empty() {
+            return Facts::NOTHING;
+        }
+        let of_arg = |&arg: &Value| match node.kind {
+            NodeKind::Op(_) | NodeKind::Phi | NodeKind::Diamond => self.facts(arg, depth - 1),
+            _ => Facts::NOTHING,
+        };
+        let args: SmallVec<[Facts; 3]> = node.args.iter().map(of_arg).collect();
+        result_facts(&node.kind, &SmallVec::<[_; 3]>::from_iter(&args))
+    }
+
+    fn phi(&self, local: Local, header: Site) -> Option<Value> {
+        let phi = self.function.wiring.defined_value(local, Definition::Join(header))?;
+        self.function.graph[phi].replacement.is_none().then_some(phi)
+    }
+
+    /// What holds of the scalar `local` at the start of every iteration of the loop at `header`.
+    pub fn facts_around(&self, local: Local, header: Site) -> Facts {
+        let graph = &self.function.graph;
+        let Some((phi, lane)) = self.phi(local, header).and_then(|phi| Some((phi, graph[phi].ty?.lane()?))) else {
+            return Facts::NOTHING;
+        };
+        if let Some(step) = induction_step(graph, phi, lane) {
+            let alignment = self.facts_before(local, header).zeros.trailing_ones().min(step.trailing_zeros());
+            return Facts::from_bits(low_bits(alignment.min(lane.bits() - 1)), 0, 0);
+        }
+        let settled = |value: Value| {
+            (graph[value].site < header || graph.is_literal(value)).then(|| self.facts(value, DEEPEST_FACT))
+        };
+        loop_facts(graph, phi, lane.ones().into(), &settled)
+    }
+
+    /// The lanes of the vector `local`, if nothing but their total is read in or after the loop at `header`.
+    pub fn total(&self, local: Local, header: Site) -> Option<Lane> {
+        let graph = &self.function.graph;
+        let totals = self.totals.get_or_init(|| {
+            let (order, mut demand) = (relevant_nodes(graph), Demand::default());
+            demand.compute(graph, &order);
+            Totals::find(graph, &demand, &order, &[])
+        });
+        let phi = self.phi(local, header)?;
+        totals.lane(phi).filter(|&lane| graph[phi].args[1..].iter().all(|&next| totals.lane(next) == Some(lane)))
+    }
+
+    /// Whether `local` may enter the loop at `header` as a count that was rounded down to whole vectors.
+    pub fn starts_rounded(&self, local: Local, header: Site) -> bool {
+        const MOST_VALUES: usize = 24;
+        let graph = &self.function.graph;
+        let mut values = Vec::from_iter(self.value_before(local, header));
+        let mut next = 0;
+        while let Some(&value) = values.get(next).filter(|_| next < MOST_VALUES) {
+            let node = &graph[value];
+            let args = node.args.iter().map(|&arg| graph.resolve(arg));
+            match node.kind {
+                NodeKind::Op(Op::Logic(Logic::And, _)) => {
+                    let rounds = |mask: u128| (1..=6).contains(&mask.trailing_zeros()) && mask.count_ones() > 16;
+                    if args.filter_map(|arg| graph.constant(arg)).any(rounds) {
+                        return true;
+                    }
+                }
+                NodeKind::Phi | NodeKind::Diamond | NodeKind::Op(Op::Int(Int::Sub, _)) => values.extend(args.take(4)),
+                _ => {}
+            }
+            next += 1;
+        }
+        false
+    }
+}
+
+/// Where a branch to `construct` arrives.
+fn label_site(construct: &Construct) -> Site {
+    if construct.kind == BlockKind::Loop { construct.begin } else { construct.end }
+}

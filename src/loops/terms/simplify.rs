@@ -1,0 +1,160 @@
+//! One spelling for scalar terms. Minima, maxima and absolute values become operations of their own, as in vectors.
+
+use smallvec::SmallVec;
+
+use super::Terms;
+use crate::analysis::Range;
+use crate::engine::context::Expr;
+use crate::ir::concrete::evaluate;
+use crate::ir::{Conversion, Int, Lane, Logic, Op, Relation, Shape, Shift, Sign, Ty, Value};
+
+impl Terms {
+    /// A simpler term that equals `expr`.
+    pub(super) fn simplified(&mut self, expr: Expr) -> Option<Value> {
+        let Expr { op, a, b, c } = expr;
+        let args = &[a, b, c][..op.arity()];
+        let is_integer = |ty| matches!(ty, Ty::I32 | Ty::I64);
+        if let Op::Select(_) = op {
+            return self.simplified_select(c, a, b);
+        }
+        if op.arity() == 0 || !is_integer(op.result()) || !is_integer(op.operand(0)) {
+            return None;
+        }
+        if let Some(bits) = args.iter().map(|&arg| self.graph.constant(arg)).collect::<Option<SmallVec<[_; 2]>>>() {
+            return Some(self.constant(op.result(), evaluate(op, &bits)));
+        }
+        if self.graph.is_literal(a)
+            && let Some(commuted) = expr.commuted()
+        {
+            return Some(self.op(commuted.op, &[b, a]));
+        }
+        let literal = self.exact(b, Sign::Signed).map(|number| number as i64);
+        match (op, literal) {
+            (Op::Int(Int::Add, _) | Op::Shift(..) | Op::Logic(Logic::Xor, _), Some(0)) => Some(a),
+            (Op::Int(Int::Mul, _), Some(1)) => Some(a),
+            (Op::Int(Int::Sub, _), Some(number)) => Some(self.int_with(Int::Add, a, number.wrapping_neg())),
+            (Op::Int(Int::Add, _), Some(number)) => {
+                let inner = self.expr(a).filter(|inner| inner.op == op)?;
+                let earlier = self.exact(inner.b, Sign::Signed)? as i64;
+                Some(self.int_with(Int::Add, inner.a, number.wrapping_add(earlier)))
+            }
+            (Op::Logic(Logic::And, ty), Some(bits)) => {
+                (!(self.facts(a).zeros | bits as u128) & ty.all_bits() == 0).then_some(a)
+            }
+            // Compilers spell the index i + 1 as i | 1 where i is even.
+            (Op::Logic(Logic::Or, ty), Some(bits)) => {
+                let is_sum = bits as u128 & !self.facts(a).zeros & ty.all_bits() == 0;
+                (is_sum && (bits == 0 || !self.lineage(a).varies)).then(|| self.int(Int::Add, a, b))
+            }
+            (Op::Convert(Conversion::SignExtendInPlace, _, from), _) => {
+                self.known(a).fits(from, Sign::Signed).then_some(a)
+            }
+            (Op::Compare(relation, sign, _), _) => {
+                self.decided(relation, sign, a, b).map(|holds| self.number(Lane::I32, holds.into()))
+            }
+            (Op::Int(kind @ (Int::Min(sign) | Int::Max(sign)), _), _) => {
+                let is_less = self.decided(Relation::Le, sign, a, b)?;
+                Some(if is_less == (kind == Int::Min(sign)) { a } else { b })
+            }
+            (Op::Int(Int::Sub, _) | Op::Logic(Logic::Xor, _), None) => self.absolute_by_logic(expr),
+            _ => None,
+        }
+    }
+
+    /// How a comparison comes out, if it always does so.
+    fn decided(&mut self, relation: Relation, sign: Sign, a: Value, b: Value) -> Option<bool> {
+        if relation.is_equality()
+            && !self.lineage(a).varies
+            && let Some(difference) = self.difference(a, b).exact()
+        {
+            return Some((difference == 0) == (relation == Relation::Eq));
+        }
+        outcome(relation, self.known(a).range(sign), self.known(b).range(sign))
+    }
+
+    /// With m = x >> 31: (x ^ m) - m = (x + m) ^ m = abs(x)
+    fn absolute_by_logic(&mut self, expr: Expr) -> Option<Value> {
+        let lane = self.lane(expr.a);
+        let (shape, orders) = (Shape::Scalar(lane), [Some(expr), expr.commuted()]);
+        let inner_op = match expr.op {
+            Op::Int(..) => Op::Logic(Logic::Xor, lane.scalar()),
+            _ => Op::Int(Int::Add, shape),
+        };
+        let x = orders.into_iter().flatten().find_map(|Expr { a, b: mask, .. }| {
+            let sign = self.expr(mask).filter(|sign| sign.op == Op::Shift(Shift::Right(Sign::Signed), shape))?;
+            let is_sign = self.exact(sign.b, Sign::Signed) == Some((lane.bits() - 1).into());
+            (is_sign && self.orders(a).any(|inner| inner == Expr::new(inner_op, &[sign.a, mask]))).then_some(sign.a)
+        })?;
+        Some(self.op(Op::Int(Int::Abs, shape), &[x]))
+    }
+
+    fn simplified_select(&mut self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
+        if let Some(bits) = self.graph.constant(condition).or((then == otherwise).then_some(0)) {
+            return Some(if bits == 0 { otherwise } else { then });
+        }
+        let test = self.expr(condition)?;
+        if test.op == Op::IsZero(Lane::I32) {
+            return Some(self.select(test.a, otherwise, then));
+        }
+        let Op::Compare(relation, sign, shape) = test.op else { return None };
+        let negated = Expr { op: Op::Compare(relation.negated(), sign, shape), ..test };
+        let readings = [(test, then, otherwise), (negated, otherwise, then)];
+        readings.into_iter().filter(|_| shape.ty() == self.ty(then)).collect::<SmallVec<[_; 2]>>().into_iter().find_map(
+            |(test, then, otherwise)| {
+                let mut orders = [Some(test), test.commuted()].into_iter().flatten();
+                orders.find_map(|test| {
+                    self.extreme(test, then, otherwise).or_else(|| self.absolute(test, then, otherwise))
+                })
+            },
+        )
+    }
+
+    /// x < y ? x : y = min(x, y). The first arm may have x within a limit on the other side.
+    fn extreme(&mut self, test: Expr, kept: Value, limit: Value) -> Option<Value> {
+        let Op::Compare(relation, sign, shape) = test.op else { return None };
+        let (kind, opposite, slack) = match relation {
+            Relation::Lt => (Int::Min(sign), Int::Max(sign), 1),
+            Relation::Le => (Int::Min(sign), Int::Max(sign), -1),
+            Relation::Gt => (Int::Max(sign), Int::Min(sign), -1),
+            Relation::Ge => (Int::Max(sign), Int::Min(sign), 1),
+            _ => return None,
+        };
+        let number = |value| self.exact(value, sign);
+        // x < 256 ? x : 255 is a minimum too.
+        (test.b == limit || number(test.b)? - number(limit)? == slack).then_some(())?;
+        let is_limited = || {
+            let inner = self.expr(kept).filter(|inner| inner.op == Op::Int(opposite, shape) && inner.a == test.a)?;
+            let (own, other) = (number(limit)?, number(inner.b)?);
+            Some(if kind == Int::Min(sign) { other < own } else { other > own })
+        };
+        (kept == test.a || is_limited()?).then(|| self.int(kind, kept, limit))
+    }
+
+    /// x > y ? x - y : y - x = abs(x - y), where that cannot overflow, and so for y = 0
+    fn absolute(&mut self, test: Expr, then: Value, otherwise: Value) -> Option<Value> {
+        let Op::Compare(relation @ (Relation::Gt | Relation::Ge), sign, shape) = test.op else { return None };
+        let is_minus_one = relation == Relation::Gt && self.exact(test.b, sign) == Some(-1);
+        let y = if is_minus_one { self.number(shape.lane(), 0) } else { test.b };
+        let [x_range, y_range] = [test.a, y].map(|operand| self.known(operand).range(sign));
+        let is_difference = |value: Value, a: Value, b: Value| {
+            self.expr(value) == Some(Expr::new(Op::Int(Int::Sub, shape), &[a, b]))
+                || value == a && self.graph.constant(b) == Some(0)
+        };
+        let is_distance = is_difference(then, test.a, y) && is_difference(otherwise, y, test.a);
+        (is_distance && x_range.plus(y_range.negated()).fits(shape.lane(), Sign::Signed))
+            .then(|| self.op(Op::Int(Int::Abs, shape), &[then]))
+    }
+}
+
+/// How numbers from `a` compare with those from `b`, if all do alike.
+pub(super) fn outcome(relation: Relation, a: Range, b: Range) -> Option<bool> {
+    let always = |relation| match relation {
+        Relation::Lt => a.max < b.min,
+        Relation::Le => a.max <= b.min,
+        Relation::Gt => a.min > b.max,
+        Relation::Ge => a.min >= b.max,
+        Relation::Ne => a.max < b.min || a.min > b.max,
+        Relation::Eq => a == b && a.exact().is_some(),
+    };
+    [(relation, true), (relation.negated(), false)].into_iter().find(|case| always(case.0)).map(|case| case.1)
+}

@@ -1,0 +1,235 @@
+//! Runs a region's code on terms instead of numbers, one iteration after another.
+//!
+//! Both arms of a branch are followed and joined with selects. A way out of the region is not followed: its
+//! condition is recorded, and the copy leaves for the original code if that holds. Stores are collected, and loads
+//! see those at a known distance. Nothing in the result can trap, once its addresses are checked.
+
+mod control;
+mod inner;
+mod memory;
+mod path;
+pub mod predicate;
+
+use std::collections::BTreeSet;
+
+pub use inner::{Fill, InnerLoop};
+pub use memory::{Accesses, Base, Cell, Event};
+pub use path::Path;
+use predicate::{Literal, Predicate};
+
+use super::cost::Time;
+use super::refusal::Refusal;
+use super::region::Region;
+use super::skeleton::{GUARD, Skeleton};
+use super::surroundings::Surroundings;
+use super::terms::Terms;
+use crate::ir::concrete::float_bits;
+use crate::ir::{Conversion, Float, Int, Lane, Local, Logic, Op, Relation, Shape, Sign, Site, Ty, Value};
+use crate::load::{Guard, may_trap};
+
+/// How many instructions one trace may run.
+const MOST_STEPS: usize = 12_000;
+
+/// What tracing has shown to be wrong of the simplest view of a region. A trace that adds to this starts over.
+#[derive(Clone, Default)]
+pub struct Lessons {
+    /// Inner loops that do not unroll.
+    rolled: BTreeSet<Site>,
+    /// Locals that differ between the lanes by more than a fixed amount, at the start or the end of such a loop.
+    varying: BTreeSet<(Site, Local)>,
+    /// Loads from an invariant address that the region also writes.
+    rewritten: BTreeSet<Site>,
+    /// The way that invariant branches are taken to go. The guard checks it.
+    pub assumed: Vec<Literal>,
+}
+
+impl Lessons {
+    /// Those that hold in any workspace.
+    pub fn without_terms(&self) -> Lessons {
+        Lessons { assumed: Vec::new(), ..self.clone() }
+    }
+}
+
+pub enum Stop {
+    Refused(Refusal),
+    /// There is a new lesson.
+    Retry,
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Stop {
+        Stop::Refused(refusal)
+    }
+}
+
+/// Repeats `attempt` while it learns something. There are only so many lessons, but each try takes time.
+pub fn learning<T>(mut attempt: impl FnMut() -> Result<T, Stop>) -> Result<T, Refusal> {
+    const MOST_TRIES: usize = 12;
+    let outcome = (0..MOST_TRIES).find_map(|_| match attempt() {
+        Ok(found) => Some(Ok(found)),
+        Err(Stop::Refused(refusal)) => Some(Err(refusal)),
+        Err(Stop::Retry) => None,
+    });
+    outcome.unwrap_or(Err(Refusal::TooLarge))
+}
+
+/// A region in its function.
+pub struct Subject<'a> {
+    pub surroundings: &'a Surroundings<'a>,
+    pub region: &'a Region,
+    /// See `Surroundings::caught`.
+    pub caught: BTreeSet<Local>,
+    pub has_vectors: bool,
+    pub can_be_wrapped: bool,
+}
+
+impl Subject<'_> {
+    pub fn is_live(&self, local: Local, join: Site) -> bool {
+        self.surroundings.is_live(local, join) || self.caught.contains(&local)
+    }
+
+    /// Whether a copy of the loop can do its last iteration too, and skip it.
+    pub fn can_finish(&self) -> bool {
+        let latch = self.region.looping.as_ref().and_then(|looping| looping.latch);
+        latch.is_some_and(|latch| latch.target.is_some() || self.can_be_wrapped)
+    }
+
+    pub fn input(&self, terms: &mut Terms, local: Local) -> Value {
+        let ty = self.surroundings.function.code.locals[local.index()].unwrap_or(Ty::I32);
+        terms.input(local, ty, || self.surroundings.facts_before(local, self.region.sites.start))
+    }
+}
+
+/// How many iterations a pass does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Width {
+    pub iterations: usize,
+    /// Whether a vector of an inner loop is split up, so that each of its lanes joins the same lane of the others.
+    pub transposes: bool,
+}
+
+pub struct Trace<'a> {
+    subject: &'a Subject<'a>,
+    pub terms: &'a mut Terms,
+    pub accesses: &'a mut Accesses,
+    lessons: &'a mut Lessons,
+    width: Width,
+    pub skeleton: Skeleton,
+    /// Where the instruction that is being traced will run.
+    segment: Site,
+    iteration: usize,
+    /// The copy must leave if any of these holds.
+    pub exits: Vec<Predicate>,
+    pub events: Vec<Event>,
+    pub inner_loops: Vec<InnerLoop>,
+    /// How many of those this iteration has come to, and how many it is in.
+    inner_loops_met: usize,
+    inner_depth: u32,
+    /// The invariant conditions that were branched on.
+    pub invariant_branches: Vec<Value>,
+    /// Of the original code, for the first iteration or for all of a region that runs once.
+    pub time: Time,
+    steps: usize,
+    /// Additions to `Lessons::varying`, which wait for the end of the iteration.
+    learned: Vec<(Site, Local)>,
+}
+
+impl<'a> Trace<'a> {
+    /// Without a `width`, the region is run to its end, once.
+    pub fn new(
+        subject: &'a Subject<'a>,
+        terms: &'a mut Terms,
+        accesses: &'a mut Accesses,
+        lessons: &'a mut Lessons,
+        width: Option<Width>,
+    ) -> Trace<'a> {
+        let mut skeleton = Skeleton::new();
+        if width.is_some() {
+            skeleton.open();
+        }
+        Trace {
+            subject,
+            terms,
+            accesses,
+            exits: lessons.assumed.iter().map(|literal| Predicate::from_slice(&[literal.negated()])).collect(),
+            lessons,
+            width: width.unwrap_or(Width { iterations: 1, transposes: false }),
+            segment: skeleton.segment(),
+            skeleton,
+            iteration: 0,
+            events: Vec::new(),
+            inner_loops: Vec::new(),
+            inner_loops_met: 0,
+            inner_depth: 0,
+            invariant_branches: Vec::new(),
+            time: Time::default(),
+            steps: 0,
+            learned: Vec::new(),
+        }
+    }
+
+    fn runs_once(&self) -> bool {
+        self.skeleton.segment() == GUARD
+    }
+
+    pub fn local(&mut self, path: &Path, local: Local) -> Value {
+        path.get(local).unwrap_or_else(|| self.subject.input(self.terms, local))
+    }
+
+    /// Inner loops run once for all lanes, so they cannot read what an earlier lane computes after them.
+    fn available(&self, value: Value) -> Result<Value, Stop> {
+        let is_late = self.inner_depth > 0 && self.terms.segment(value) > self.segment;
+        if is_late { Err(Refusal::Recurrence.into()) } else { Ok(value) }
+    }
+
+    fn leave_if(&mut self, predicate: &Predicate, condition: Value) {
+        let literal = Literal::of(self.terms, condition);
+        if literal.constant(self.terms) != Some(false) {
+            self.exits.push(predicate::with(predicate, literal));
+        }
+    }
+
+    /// The value of `op`, in a form that cannot trap. Where the original would, the copy leaves.
+    fn operation(&mut self, predicate: &Predicate, op: Op, args: &[Value]) -> Value {
+        match op {
+            Op::Int(kind @ (Int::Div(sign) | Int::Rem(sign)), shape) => {
+                // A signed divisor is 0 or -1 if the next number is below 2.
+                let unsafe_divisors = if sign == Sign::Signed { 2 } else { 1 };
+                let shifted = self.terms.int_with(Int::Add, args[1], unsafe_divisors - 1);
+                let (limit, one) =
+                    (self.terms.number(shape.lane(), unsafe_divisors), self.terms.number(shape.lane(), 1));
+                let may_trap = self.terms.compare(Relation::Lt, Sign::Unsigned, shifted, limit);
+                self.leave_if(predicate, may_trap);
+                let divisor = self.terms.select(may_trap, one, args[1]);
+                self.terms.int(kind, args[0], divisor)
+            }
+            Op::Convert(Conversion::Trunc(sign), to, from) => {
+                let condition = predicate::truth(self.terms, &predicate[predicate.len().saturating_sub(2)..]);
+                if may_trap(&self.terms.graph, op, args, Some(Guard { condition, holds: true })) {
+                    let fits = self.fits(args[0], to.lane(), sign);
+                    let overflows = self.terms.op(Op::IsZero(Lane::I32), &[fits]);
+                    self.leave_if(predicate, overflows);
+                }
+                self.terms.op(Op::Convert(Conversion::TruncSat(sign), to, from), args)
+            }
+            _ => self.terms.op(op, args),
+        }
+    }
+
+    /// A condition under which `float` can be truncated to `to`.
+    fn fits(&mut self, float: Value, to: Lane, sign: Sign) -> Value {
+        let (terms, (least, greatest)) = (&mut *self.terms, to.limits(sign));
+        let shape = Shape::Scalar(terms.lane(float));
+        let compare = |terms: &mut Terms, relation, value, limit: i128| {
+            let limit = terms.constant(shape.ty(), float_bits(shape.lane(), limit as f64).into());
+            terms.op(Op::FloatCompare(relation, shape), &[value, limit])
+        };
+        if sign == Sign::Signed {
+            let magnitude = terms.op(Op::Float(Float::Abs, shape), &[float]);
+            return compare(terms, Relation::Lt, magnitude, greatest + 1);
+        }
+        let (above, below) =
+            (compare(terms, Relation::Gt, float, least - 1), compare(terms, Relation::Lt, float, greatest + 1));
+        terms.logic(Logic::And, above, below)
+    }
+}

@@ -1,0 +1,194 @@
+//! Collects the offers of all functions, and takes the best.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::allowance::Allowance;
+use super::function::{Improved, Rewritten, finish, total_cost};
+use super::{Job, Outcomes, Run, for_each_function};
+use crate::cost::Cost;
+use crate::engine::Settings;
+use crate::load::{Body, lift};
+use crate::loops::{Callees, Offer, Refusal, Remark, Verdict, charge, offers, prices, splice};
+use crate::profile::Share;
+use crate::report::{FunctionIndex, LeftBehind, Pass};
+
+/// Which functions are examined for copies.
+pub struct Scope {
+    pub examined: BTreeSet<FunctionIndex>,
+    /// Why the others that have promise are not.
+    pub passed_over: Vec<(FunctionIndex, Refusal)>,
+    pub callees: Callees,
+}
+
+impl Scope {
+    pub fn of(job: &Job, allowance: &Allowance) -> Result<Scope> {
+        let skips = |pass| job.settings.skipped.contains(&pass);
+        let refusal = |body: &Body| match job.heat {
+            _ if !job.may_copy || skips(Pass::Loops) || skips(Pass::Scalars) && !body.computes_on_vectors => {
+                Some(Refusal::Skipped)
+            }
+            Some(heat) if heat.share(body.index()) == Share::NONE => Some(Refusal::Cold),
+            _ => None,
+        };
+        let (mut examined, mut scalar, mut passed_over) = (Vec::new(), Vec::new(), Vec::new());
+        let has_promise = |body: &&Body| body.computes_on_vectors || body.prospect.promise > 0;
+        for body in job.module.bodies.iter().filter(has_promise).filter(|body| (job.is_chosen)(body.index())) {
+            match refusal(body) {
+                Some(refusal) => passed_over.push((body.index(), refusal)),
+                None if body.computes_on_vectors || job.heat.is_some() => examined.push(body),
+                None => scalar.push(body),
+            }
+        }
+        let (paid, unpaid) = allowance.shortlist(job, scalar);
+        examined.extend(paid);
+        passed_over.extend(unpaid.iter().map(|body| (body.index(), Refusal::Effort)));
+        let called: BTreeSet<_> = examined.iter().flat_map(|body| &body.prospect.callees).collect();
+        let pure: Vec<_> = called
+            .into_iter()
+            .filter_map(|&index| job.module.body(index))
+            .filter(|body| body.prospect.is_small_and_pure)
+            .collect();
+        let codes = for_each_function(job, &pure, |body, code| Ok(code.ok().map(|code| (body.index(), code))))?;
+        let examined = examined.iter().map(|body| body.index()).collect();
+        Ok(Scope { examined, passed_over, callees: codes.into_iter().flatten().collect() })
+    }
+}
+
+/// A function with offers.
+pub struct Bid {
+    rewritten: Rewritten,
+    offers: Vec<Offer>,
+    /// Of one call, before any copy.
+    cost: Cost,
+}
+
+impl Bid {
+    pub fn of(job: &Job, scope: &Scope, rewritten: Rewritten) -> (Option<Bid>, Vec<Remark>) {
+        let Ok(function) = lift(&rewritten.code) else { return (None, Vec::new()) };
+        let settings = Settings { function: rewritten.report.index, ..job.settings };
+        let (offers, remarks) = offers(&function, &scope.callees, &settings, job.heat.is_some());
+        let cost = if offers.is_empty() { Cost::default() } else { total_cost(&function) };
+        ((!offers.is_empty()).then_some(Bid { rewritten, offers, cost }), remarks)
+    }
+
+    /// The time that `offer` saves, in units that are good only for comparing.
+    fn worth(&self, job: &Job, offer: &Offer) -> i128 {
+        let time = |cost: &Cost| i128::from(job.settings.weights.time(cost));
+        match job.heat {
+            Some(heat) => {
+                (i128::from(heat.share(self.rewritten.report.index).0) << 16) * time(&offer.saving)
+                    / time(&self.cost).max(1)
+            }
+            None => time(&offer.saving),
+        }
+    }
+
+    fn remark(&self, offer: &Offer, verdict: Verdict) -> (FunctionIndex, Remark) {
+        let offset = self.rewritten.code.instrs[offer.sites.start.index()].origin.offset;
+        (self.rewritten.report.index, Remark { offset, verdict })
+    }
+
+    fn accepted(&self, taken: &[(&Offer, usize)]) -> Rewritten {
+        let Rewritten { code, declared_locals, changed_locals, report, settled } = &self.rewritten;
+        let (mut changed_locals, mut report) = (changed_locals.clone(), report.clone());
+        if report.rewrites.is_empty() {
+            (report.cost_before, report.cost_after) = (self.cost, self.cost);
+        }
+        for (offer, _) in taken {
+            *report.rewrites.entry(offer.kind).or_default() += 1;
+            report.cost_after = (report.cost_after - offer.saving).at_least(report.cost_after.shared_by(16));
+            changed_locals.extend(&offer.assigned);
+        }
+        let (code, settled) = (splice(code, taken), settled.clone());
+        Rewritten { code, declared_locals: *declared_locals, changed_locals, report, settled }
+    }
+
+    /// The function with the copies of `taken`, unless it would be too large for them, or for an engine.
+    fn finished(&self, job: &Job, body: &Body, taken: &[(&Offer, usize)], before: usize) -> Result<Option<Improved>> {
+        let accepted = self.accepted(taken);
+        // The original code now starts from what a copy leaves, and the rules may see that differently.
+        let settled = if body.computes_on_vectors { accepted.improved(&job.settings) } else { Ok(accepted) };
+        let Ok(settled) = settled else { return Ok(None) };
+        let paid = before + taken.iter().map(|(_, charge)| charge).sum::<usize>();
+        Ok(finish(job, body, &settled)?.and_then(Result::ok).filter(|improved| improved.body.bytes.len() <= paid))
+    }
+}
+
+/// By how much the bodies of `outcomes` have grown, with their sizes.
+fn growth(job: &Job, outcomes: &Outcomes) -> isize {
+    let grown = outcomes.iter().filter_map(|(&index, outcome)| {
+        let (old, new) = (job.module.body(index)?, outcome.as_ref().ok()?.body.bytes.len());
+        Some((new + new.ilog2() as usize / 7 + 1) as isize - old.whole.len() as isize)
+    });
+    grown.sum()
+}
+
+pub fn take_best(job: &Job, allowance: &Allowance, bids: &[(&Body, Bid)], run: &mut Run) -> Result<()> {
+    let priced = bids.iter().enumerate().flat_map(|(function, (_, bid))| {
+        bid.offers
+            .iter()
+            .zip(prices(&bid.rewritten.code, &bid.offers))
+            .map(move |(offer, price)| (function, offer, price))
+    });
+    let mut priced: Vec<_> = priced.collect();
+    priced.sort_by_cached_key(|&(function, offer, price)| {
+        Reverse((bids[function].1.worth(job, offer) << 16) / price as i128)
+    });
+    let cheapest = priced.iter().map(|&(.., price)| price).min();
+    let grown = growth(job, &run.outcomes);
+    // The first copy is charged with what the rules have added, so that a second run knows.
+    let (mut left, mut surcharge) = (allowance.left(grown), grown.max(0).unsigned_abs());
+    let mut taken = vec![Vec::new(); bids.len()];
+    for (function, offer, price) in priced {
+        let verdict = match left.checked_sub(price) {
+            Some(rest) => {
+                left = rest;
+                taken[function].push((offer, price + std::mem::take(&mut surcharge)));
+                Verdict::Copied { kind: offer.kind, iterations: offer.iterations.clone(), share: offer.share }
+            }
+            None => {
+                run.left_behind = LeftBehind {
+                    copies: run.left_behind.copies + 1,
+                    bytes: run.left_behind.bytes + price,
+                    ..run.left_behind
+                };
+                Verdict::Refused(Refusal::Allowance)
+            }
+        };
+        run.remarks.push(bids[function].1.remark(offer, verdict));
+    }
+    let finished = bids.par_iter().zip(taken).filter(|(_, taken)| !taken.is_empty()).map(|((body, bid), mut taken)| {
+        taken.sort_by_key(|(offer, _)| offer.sites.start);
+        let before = match run.outcomes.get(&body.index()) {
+            Some(Ok(improved)) => improved.body.bytes.len(),
+            _ => body.bytes().len(),
+        };
+        Ok(bid.finished(job, body, &taken, before)?.map(|improved| (body.index(), Ok(improved))))
+    });
+    let finished: Vec<_> = finished.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    let would_fit_later = cheapest.is_some_and(|price| price <= allowance.left_after(grown));
+    if finished.is_empty() && grown > 0 && would_fit_later {
+        record_growth(job, grown.unsigned_abs(), &mut run.outcomes)?;
+    }
+    run.outcomes.extend(finished);
+    Ok(())
+}
+
+/// Leaves a later run word of what the rules have added, which it would otherwise take for the module's own size.
+fn record_growth(job: &Job, grown: usize, outcomes: &mut Outcomes) -> Result<()> {
+    let changed =
+        outcomes.iter().filter(|(_, outcome)| outcome.is_ok()).filter_map(|(&index, _)| job.module.body(index));
+    let smallest = Vec::from_iter(changed.min_by_key(|body| body.whole.len()));
+    let charged = for_each_function(job, &smallest, |body, code| {
+        let rewritten = code.and_then(|code| Rewritten::unchanged(code, body.index()).improved(&job.settings));
+        let Ok(mut rewritten) = rewritten else { return Ok(None) };
+        charge(&mut rewritten.code, grown);
+        Ok(finish(job, body, &rewritten)?.map(|outcome| (body.index(), outcome)))
+    })?;
+    outcomes.extend(charged.into_iter().flatten());
+    Ok(())
+}
