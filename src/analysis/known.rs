@@ -1,6 +1,6 @@
 //! What is known of one integer lane: some of its bits, and its range under either sign.
 
-use crate::ir::{Lane, Sign};
+use crate::ir::{Lane, Relation, Sign};
 
 /// The numbers from `min` to `max`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +30,19 @@ impl Range {
     pub fn fits(self, lane: Lane, sign: Sign) -> bool {
         let whole = Range::of(lane, sign);
         whole.min <= self.min && self.max <= whole.max
+    }
+
+    /// Whether `relation` holds between numbers of the two ranges, if that is the same for all of them.
+    pub fn compared(self, relation: Relation, other: Range) -> Option<bool> {
+        let always = |relation| match relation {
+            Relation::Lt => self.max < other.min,
+            Relation::Le => self.max <= other.min,
+            Relation::Gt => self.min > other.max,
+            Relation::Ge => self.min >= other.max,
+            Relation::Ne => self.max < other.min || self.min > other.max,
+            Relation::Eq => self == other && self.exact().is_some(),
+        };
+        [(relation, true), (relation.negated(), false)].into_iter().find(|case| always(case.0)).map(|case| case.1)
     }
 
     pub fn span(self) -> i128 {

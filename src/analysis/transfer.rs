@@ -220,6 +220,9 @@ fn integer(kind: Int, a: Known, b: Known) -> Known {
             (Some(divisor @ 1..), dividend) => {
                 of(dividend.hull(Range::new(0, 0)).clamped(Range::new(1 - divisor, divisor - 1)))
             }
+            (_, dividend) if kind == Int::Div(sign) && dividend.min >= 0 && b.range(sign).min >= 0 => {
+                of(Range::new(0, dividend.max))
+            }
             _ => Known::nothing(lane),
         },
     }

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::context::Cx;
 use crate::analysis::affine::{Sums, Terms};
 use crate::ir::memory::Memory;
 use crate::ir::{Address, Graph, Value};
@@ -9,6 +12,8 @@ use crate::ir::{Address, Graph, Value};
 /// A bounded memory lacks at least the last page. If two addresses are closer than a page and one
 /// has wrapped, the other is in that page, and traps.
 const STRETCH: i64 = 1 << 15;
+/// How many earlier accesses of the block may show a range to be in bounds.
+pub const LOOKBACK: usize = 48;
 
 /// The addresses of accesses with the same base have not wrapped apart, if all succeed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,4 +57,26 @@ impl Access {
         related.clone().any(|other| other.displacement <= self.displacement)
             && related.into_iter().any(|other| other.bytes.end >= self.bytes.end)
     }
+}
+
+/// Accesses that have succeeded whenever the root runs, the latest first.
+pub fn witnesses(cx: &mut Cx) -> Vec<Access> {
+    let block = |value: Value| cx.layout.place(cx.graph[value].site).block;
+    let recent = cx.accesses.iter().rev().take(LOOKBACK).take_while(|&&value| block(value) == block(cx.root));
+    recent
+        .filter(|&&value| cx.graph[value].is_pinned() && !cx.layout.is_conditional(cx.graph[value].site))
+        .filter_map(|&value| Access::of(cx.graph, &mut cx.sums, value))
+        .collect()
+}
+
+/// Bytes that are known to be in bounds, so that loads from among them need not stay for their trap.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub pointer: Value,
+    /// The new loads of all its bytes, from `pointer`, in order.
+    pub vectors: SmallVec<[Value; 4]>,
+    /// An earlier access that reaches as far. Without one, the memory is never smaller.
+    pub witness: Option<Value>,
+    /// The old loads.
+    pub lookups: SmallVec<[Value; 16]>,
 }

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::accesses::Access;
+use super::accesses::{Access, Table};
 use crate::analysis::affine::Sums;
 use crate::analysis::forwarding::Stores;
 use crate::cost::operations::{holds_register, operand_cost};
@@ -28,8 +28,11 @@ pub struct Ledger<'a> {
     acquired: Vec<Value>,
     pending: Vec<Value>,
     new_loads: Vec<Access>,
+    harmless_loads: Vec<Value>,
     /// Each store on trial, with the earlier stores whose work it does too.
     pub absorbed: Vec<(Value, SmallVec<[Value; 4]>)>,
+    /// Each value on trial that reads a table whole, with that table.
+    pub tables: Vec<(Value, Table)>,
 }
 
 /// What becomes of a load that may trap when it loses its last reader.
@@ -50,7 +53,9 @@ impl<'a> Ledger<'a> {
             acquired: Vec::new(),
             pending: Vec::new(),
             new_loads: Vec::new(),
+            harmless_loads: Vec::new(),
             absorbed: Vec::new(),
+            tables: Vec::new(),
         }
     }
 
@@ -68,6 +73,7 @@ impl<'a> Ledger<'a> {
         if old == new || graph[old].ty != graph[new].ty || graph[new].replacement.is_some() {
             return None;
         }
+        self.harmless_loads = self.table_of(new).map(|table| table.lookups.to_vec()).unwrap_or_default();
         let is_store = matches!(graph[old].kind, NodeKind::Store(_));
         let mut delta = self.acquire(graph, sums, old, new)?;
         // Otherwise a rewrite of the one reader could gain by undoing this one.
@@ -115,18 +121,21 @@ impl<'a> Ledger<'a> {
     }
 
     fn begin(&mut self) {
-        for list in [&mut self.died, &mut self.released, &mut self.acquired, &mut self.pending] {
+        for list in
+            [&mut self.died, &mut self.released, &mut self.acquired, &mut self.pending, &mut self.harmless_loads]
+        {
             list.clear();
         }
         self.new_loads.clear();
     }
 
-    /// A load is kept for its trap alone, unless the new loads trap whenever it would.
+    /// A load is kept for its trap alone, unless it has none, or the new loads trap whenever it would.
     fn is_covered(&self, graph: &Graph, sums: &mut Sums, load: Value) -> bool {
         let others =
             self.new_loads.iter().filter(|other| other.node != load && graph[other.node].state == graph[load].state);
-        others.clone().next().is_some()
-            && Access::of(graph, sums, load).is_some_and(|access| access.is_covered_by(others))
+        self.harmless_loads.contains(&load)
+            || others.clone().next().is_some()
+                && Access::of(graph, sums, load).is_some_and(|access| access.is_covered_by(others))
     }
 
     fn stalls(&self, graph: &Graph, sums: &mut Sums, values: impl Iterator<Item = Value>) -> Cost {
@@ -200,6 +209,10 @@ impl<'a> Ledger<'a> {
 
     pub fn absorbed_by(&self, store: Value) -> &[Value] {
         self.absorbed.iter().find(|entry| entry.0 == store).map_or(&[], |entry| &entry.1)
+    }
+
+    pub fn table_of(&self, value: Value) -> Option<&Table> {
+        self.tables.iter().find(|entry| entry.0 == value).map(|entry| &entry.1)
     }
 
     /// The nodes that died in the last change, or would have in the last trial.

@@ -1,5 +1,6 @@
 //! A view of each rewrite as it is made, for the prover and for explanations.
 
+use super::accesses::Table;
 use crate::analysis::Facts;
 use crate::ir::{Graph, Lane, Value};
 use crate::report::FunctionIndex;
@@ -17,6 +18,8 @@ pub struct Rewrite<'a> {
     pub new: Value,
     /// Earlier stores, the latest first, that go with `old`: `new` writes what they all did.
     pub absorbed: &'a [Value],
+    /// The table that `new` reads whole, where `old` read entries.
+    pub table: Option<&'a Table>,
     /// The nodes that die with `old`, and itself.
     pub removed: &'a [Value],
     /// The bits in which the two must agree. Two stores must write the same bytes.

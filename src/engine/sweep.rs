@@ -261,6 +261,7 @@ impl Run<'_, '_> {
         cx.caution = self.cautions.of(Region::at(cx.layout, cx.site()));
         cx.root_bytes = stages.contains(&Stage::Early).then(|| networks::root_bytes(cx)).flatten();
         cx.ledger.absorbed.clear();
+        cx.ledger.tables.clear();
         let orders = [expr, expr.and_then(|expr| expr.commuted())];
         let mut best: Option<(Score, _, _)> = None;
         for rule in rules {
@@ -292,6 +293,7 @@ impl Run<'_, '_> {
                 old,
                 new,
                 absorbed: cx.ledger.absorbed_by(new),
+                table: cx.ledger.table_of(new),
                 removed: cx.ledger.died(),
                 demanded: cx.demanded,
                 total_of: cx.totals.lane(old),

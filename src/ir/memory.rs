@@ -4,6 +4,9 @@ use wasm_encoder::{Instruction, MemArg};
 
 use super::shape::{Lane, Sign, Ty};
 
+/// The page size that `Memory` counts in.
+pub const PAGE_BITS: u32 = 16;
+
 /// What the module declares of one memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Memory {

@@ -12,6 +12,7 @@ use super::flatten::flatten;
 use super::module::Module;
 use crate::ir::Code;
 use crate::ir::code::Kind;
+use crate::ir::memory::PAGE_BITS;
 use crate::report::Skip;
 
 /// Every batch pays for a stub of every function, so more functions call for larger batches.
@@ -21,8 +22,6 @@ const SMALLEST_BATCH: usize = 8 << 10;
 const MOST_PARAMETERS: usize = 4 << 20;
 /// No locals; `unreachable`; `end`.
 const STUB: [u8; 3] = [0x00, 0x00, 0x0b];
-/// The page size that `ir::memory::Memory` counts in.
-const PAGE_BITS: u32 = 16;
 
 /// Bodies that are worth one load together, in the module's order.
 pub struct Batch<'a, 'b> {

@@ -12,14 +12,41 @@ pub struct Guard {
 
 pub fn may_trap(graph: &Graph, op: Op, args: &[Value], guard: Option<Guard>) -> bool {
     match op {
-        Op::Int(Int::Div(_) | Int::Rem(_), shape) => {
-            graph.constant(args[1]).is_none_or(|divisor| divisor == 0 || divisor == shape.ty().all_bits())
-        }
-        Op::Convert(Conversion::Trunc(sign), to, _) => {
-            !guard.is_some_and(|guard| Bounds::of(graph, args[0], guard, 0).fit(to.lane(), sign))
+        Op::Int(kind @ (Int::Div(_) | Int::Rem(_)), shape) => match graph.constant(args[1]) {
+            Some(divisor) => divisor == 0 || divisor == shape.ty().all_bits(),
+            None => kind == Int::Div(Sign::Signed) || !is_nonzero(graph, args[1], guard),
+        },
+        Op::Convert(Conversion::Trunc(sign), to, from) => {
+            let fits = |float, guard| Bounds::of(graph, float, guard, 0).fit(to.lane(), sign);
+            let is_selected_to_fit = match graph[args[0]].args[..] {
+                [float, other, condition] if graph[args[0]].op() == Some(Op::Select(from.scalar())) => {
+                    let other = graph.constant(other).map(|bits| float_value(from, bits as u64));
+                    other.is_some_and(|other| Bounds::around(other).fit(to.lane(), sign))
+                        && fits(float, Guard { condition, holds: true })
+                }
+                _ => false,
+            };
+            !is_selected_to_fit && !guard.is_some_and(|guard| fits(args[0], guard))
         }
         _ => false,
     }
+}
+
+/// Whether the two are one value. Compilers may extract a lane again instead of keeping it.
+fn is_same(graph: &Graph, a: Value, b: Value) -> bool {
+    let (first, second) = (&graph[a], &graph[b]);
+    a == b || matches!(first.op(), Some(Op::Extract(..))) && first.kind == second.kind && first.args == second.args
+}
+
+fn is_nonzero(graph: &Graph, integer: Value, guard: Option<Guard>) -> bool {
+    let node = &graph[integer];
+    let sets_a_bit = matches!(node.op(), Some(Op::Logic(Logic::Or, _)))
+        && node.args.iter().any(|&arg| graph.constant(arg).is_some_and(|bits| bits != 0));
+    sets_a_bit
+        || guard.is_some_and(|Guard { condition, holds }| match graph[condition].op() {
+            Some(Op::IsZero(_)) if !holds => is_same(graph, graph[condition].args[0], integer),
+            _ => holds && is_same(graph, condition, integer),
+        })
 }
 
 /// Strict bounds on a float. Any finite bound comes from a comparison, and so also rules out NaN.
@@ -31,6 +58,10 @@ struct Bounds {
 impl Bounds {
     const NONE: Bounds = Bounds { above: f64::NEG_INFINITY, below: f64::INFINITY };
     const DEEPEST_CONDITION: u32 = 4;
+
+    fn around(number: f64) -> Bounds {
+        Bounds { above: number.next_down(), below: number.next_up() }
+    }
 
     fn of(graph: &Graph, float: Value, guard: Guard, depth: u32) -> Bounds {
         let node = &graph[guard.condition];
@@ -46,12 +77,14 @@ impl Bounds {
                 let Some(limit) = graph.constant(node.args[1]) else { return Bounds::NONE };
                 let limit = float_value(shape.lane(), limit as u64);
                 let compared = &graph[node.args[0]];
-                let is_magnitude = compared.op() == Some(Op::Float(Float::Abs, shape)) && compared.args[0] == float;
+                let is_magnitude =
+                    compared.op() == Some(Op::Float(Float::Abs, shape)) && is_same(graph, compared.args[0], float);
+                let is_itself = is_same(graph, node.args[0], float);
                 match relation {
                     Relation::Lt if is_magnitude => Bounds { above: -limit, below: limit },
-                    Relation::Lt if node.args[0] == float => Bounds { below: limit, ..Bounds::NONE },
-                    Relation::Gt if node.args[0] == float => Bounds { above: limit, ..Bounds::NONE },
-                    Relation::Ge if node.args[0] == float => Bounds { above: limit.next_down(), ..Bounds::NONE },
+                    Relation::Lt if is_itself => Bounds { below: limit, ..Bounds::NONE },
+                    Relation::Gt if is_itself => Bounds { above: limit, ..Bounds::NONE },
+                    Relation::Ge if is_itself => Bounds { above: limit.next_down(), ..Bounds::NONE },
                     _ => Bounds::NONE,
                 }
             }

@@ -3,7 +3,9 @@
 use crate::analysis::Byte;
 use crate::engine::context::{Cx, Expr};
 use crate::engine::gather::gather;
-use crate::ir::{Half, Int, Lane, NodeKind, Op, Shape, Shift, Sign, Value};
+use crate::engine::vectorize::by_each_policy;
+use crate::engine::vectorize::idioms::{may_saturate, q15_factors};
+use crate::ir::{Half, Int, Lane, NodeKind, Op, Relation, Shape, Shift, Sign, Value};
 
 /// (x + a) + b = x + (a + b), so that a loop's next trip waits for one step on x and not two
 pub fn shorten_recurrence(cx: &mut Cx, root: Expr) -> Option<Value> {
@@ -91,6 +93,39 @@ pub fn byte_shift(cx: &mut Cx, root: Expr) -> Option<Value> {
     let doubled = (kind == Shift::Left && count == 1).then(|| cx.int(Int::Add, Lane::I8, x, x));
     let cleaned = if is_clean { wide } else { cx.and(wide, kept) };
     cx.cheapest([Some(cleaned), doubled])
+}
+
+/// x >>s k = ((x >>u k) ^ s) - s for bytes, where s is the place that the sign bit moves to
+pub fn signed_byte_shift(cx: &mut Cx, _: Expr) -> Option<Value> {
+    let (x, count) = cx.shifted(cx.root, Shift::Right(Sign::Signed), Lane::I8)?;
+    let wide = cx.shift(Shift::Right(Sign::Unsigned), Lane::I16, x, count);
+    let (logical, signs) = (cx.and(wide, Lane::I8.splat(0xff >> count)), cx.splat(Lane::I8, 0x80 >> count));
+    let biased = cx.add(Op::XOR, &[logical, signs]);
+    Some(cx.int(Int::Sub, Lane::I8, biased, signs))
+}
+
+/// The low half of (a * b + 0x4000) >> 15 is q15mulr_sat(a, b), but where both are -32768 it has
+/// all the other bits.
+pub fn wrapping_q15(cx: &mut Cx) -> Option<Value> {
+    let factors = |bytes: &[Byte]| match *bytes {
+        [Byte::Free, Byte::Free] => Some(None),
+        [Byte::Of(node, low), high] if high == Byte::Free || high == Byte::Of(node, low + 1) => {
+            q15_factors(cx, node, low.into()).map(Some)
+        }
+        _ => None,
+    };
+    let lanes: Vec<_> = cx.root_bytes?.chunks(2).map(factors).collect::<Option<_>>()?;
+    let may_wrap = lanes.iter().flatten().any(may_saturate);
+    by_each_policy(cx, |packer| {
+        let [a, b] = [0, 1].map(|side| {
+            packer.pack_parts(Lane::I16, lanes.iter().map(|lane| lane.as_ref().map(|factors| &factors[side])))
+        });
+        let (a, b, cx) = (a?, b?, &mut *packer.cx);
+        let product = cx.int(Int::Q15Mul, Lane::I16, a, b);
+        let (greater, least) = (cx.int(Int::Max(Sign::Signed), Lane::I16, a, b), cx.splat(Lane::I16, 0x8000));
+        let wraps = cx.add(Op::compare(Relation::Eq, Sign::Signed, Shape::Vector(Lane::I16)), &[greater, least]);
+        Some(if may_wrap { cx.add(Op::XOR, &[product, wraps]) } else { product })
+    })
 }
 
 /// extadd_pairwise_u(x) = extadd_pairwise_s(x), where no lane is negative

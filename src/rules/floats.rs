@@ -1,8 +1,9 @@
 //! Float operations that x64 lacks, where what is known of the operands allows a cheap one.
 
+use crate::analysis::Range;
 use crate::analysis::floats::Nan;
 use crate::engine::context::{Cx, Expr};
-use crate::ir::concrete::float_bits;
+use crate::ir::concrete::{float_bits, float_value};
 use crate::ir::{Conversion, Float, Int, Lane, Op, Shape, Sign, Value};
 
 /// convert_u(x) = convert_s(x), where the top bit is clear
@@ -61,17 +62,57 @@ pub fn truncation_by_bias(cx: &mut Cx, root: Expr) -> Option<Value> {
     Some(cx.int(Int::Sub, Lane::I32, biased, bias))
 }
 
-/// min(x, y) = pmin(x, y), where neither is NaN and they are not both zero
+/// trunc_sat(min(x, c)) = min(trunc_sat(x), trunc_sat(c)), where a NaN comes to the same
+pub fn clamp_after_truncation(cx: &mut Cx, root: Expr) -> Option<Value> {
+    const MOST_STEPS: usize = 4;
+    let Op::Convert(Conversion::TruncSat(sign), Shape::Vector(to), lane @ Lane::F32) = root.op else { return None };
+    let step = |value: Value| {
+        let Expr { op: Op::Float(kind, shape), a, b, .. } = cx.expr(value)? else { return None };
+        let (x, constant) = if cx.constant(a).is_some() { (b, a) } else { (a, b) };
+        let limit = float_value(lane, cx.splat_of(constant, lane).filter(|_| shape == Shape::Vector(lane))?);
+        let whole = Range::new(limit as i128, limit as i128).clamped(Range::of(to, sign)).min;
+        let (extreme, from_nan) = match kind {
+            Float::Add if limit == 0.0 => return Some((x, None)),
+            Float::Min | Float::PMin => (Int::Min(sign), whole.min(0)),
+            Float::Max | Float::PMax => (Int::Max(sign), whole.max(0)),
+            _ => return None,
+        };
+        let drops_nan = constant == a && matches!(kind, Float::PMin | Float::PMax);
+        let agrees =
+            from_nan == if drops_nan { whole } else { 0 } || cx.tracer().float_range(x, lane).nan == Nan::Never;
+        (agrees && !limit.is_nan()).then_some((x, Some((extreme, whole))))
+    };
+    let steps: Vec<_> = std::iter::successors(step(root.a), |&(x, _)| step(x)).take(MOST_STEPS).collect();
+    let truncated = cx.add(root.op, &[steps.last()?.0]);
+    let limits = steps.into_iter().rev().filter_map(|(_, limit)| limit);
+    Some(limits.fold(truncated, |value, (extreme, limit)| cx.int_with(extreme, to, value, limit as u64)))
+}
+
+/// min(x, y) = pmin(x, y), which gives x if that is NaN or the two are equal
 pub fn pseudo_extreme(cx: &mut Cx, root: Expr) -> Option<Value> {
     let Op::Float(kind @ (Float::Min | Float::Max), shape @ Shape::Vector(lane)) = root.op else { return None };
-    let [x, y] = [root.a, root.b].map(|operand| cx.tracer().float_range(operand, lane));
-    // A converted integer is never -0, so two zeros are then the same.
-    let has_plain_zero = |value| {
-        cx.constant(value) == Some(0)
-            || matches!(cx.graph[value].op(), Some(Op::Convert(Conversion::IntToFloat(_), to, _)) if to == shape)
-    };
-    let is_decided = x.excludes_zero() || y.excludes_zero() || has_plain_zero(root.a) && has_plain_zero(root.b);
-    let pseudo = if kind == Float::Min { Float::PMin } else { Float::PMax };
-    (is_decided && x.nan == Nan::Never && y.nan == Nan::Never)
-        .then(|| cx.add(Op::Float(pseudo, shape), &[root.a, root.b]))
+    let pseudo = Op::Float(if kind == Float::Min { Float::PMin } else { Float::PMax }, shape);
+    let candidates = [(root.a, root.b), (root.b, root.a)].map(|(x, y)| {
+        let y_range = Some(cx.tracer().float_range(y, lane)).filter(|range| range.nan == Nan::Never)?;
+        let x_range = cx.tracer().float_range(x, lane);
+        // A converted integer is never -0.
+        let lacks_negative_zero = |value| {
+            cx.constant(value) == Some(0)
+                || matches!(cx.graph[value].op(), Some(Op::Convert(Conversion::IntToFloat(_), to, _)) if to == shape)
+        };
+        let wins_ties = x_range.excludes_zero()
+            || y_range.excludes_zero()
+            || lacks_negative_zero(if kind == Float::Min { y } else { x });
+        // Adding a zero quiets a NaN, and adding +0 turns -0 into +0.
+        let zero = match wins_ties {
+            true => (x_range.nan == Nan::Any).then_some(-0.0),
+            false => Some((kind == Float::Max && cx.constant(y) == Some(0)).then_some(0.0)?),
+        };
+        let extreme = cx.add(pseudo, &[x, y]);
+        Some(zero.map_or(extreme, |zero| {
+            let zero = cx.splat(lane, float_bits(lane, zero));
+            cx.add(Op::Float(Float::Add, shape), &[extreme, zero])
+        }))
+    });
+    cx.cheapest(candidates)
 }

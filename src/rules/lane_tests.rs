@@ -93,10 +93,24 @@ pub fn any_or_all(cx: &mut Cx, root: Expr) -> Option<Value> {
         {
             return None;
         }
-        Op::Logic(Logic::And | Logic::Or, _) | Op::Extract(..) => return of_one_bit(cx, ty),
+        Op::Logic(..) | Op::Extract(..) => return of_one_bit(cx, ty),
         _ => return None,
     };
-    any(cx, bits, is_negated)
+    let mut open = bits.iter().filter(|&&bit| bit != Bit::Const(false));
+    match open.next().filter(|&first| open.all(|bit| bit == first)) {
+        Some(only) => truth_of(cx, only.inverted_if(is_negated)),
+        None => any(cx, bits, is_negated),
+    }
+}
+
+/// 1 if `bit` is set, where it comes from a test of many lanes.
+fn truth_of(cx: &mut Cx, bit: Bit) -> Option<Value> {
+    if let Bit::Of { value, position: 0, is_inverted } = bit
+        && matches!(cx.graph[value].op(), Some(Op::AnyTrue | Op::AllTrue(_)))
+    {
+        return Some(if is_inverted { cx.add(Op::IsZero(Lane::I32), &[value]) } else { value });
+    }
+    any(cx, vec![bit], false).or_else(|| any(cx, vec![bit.inverted_if(true)], true))
 }
 
 /// The root, if all that is open in it is copies of one bit.
@@ -105,7 +119,7 @@ fn of_one_bit(cx: &mut Cx, ty: Ty) -> Option<Value> {
     let lowest = set_bits(open).next().filter(|_| facts.ones & cx.demanded == 0)?;
     set_bits(open).all(|position| facts.run_start(position) <= lowest).then_some(())?;
     let bit = cx.tracer().bit(cx.root, lowest);
-    let truth = any(cx, vec![bit], false).or_else(|| any(cx, vec![bit.inverted_if(true)], true))?;
+    let truth = truth_of(cx, bit)?;
     let (truth, shape) = (widened(cx, truth, ty), Shape::Scalar(ty.lane()?));
     if open == cx.demanded && open.count_ones() > 1 {
         let zero = cx.scalar(ty, 0);

@@ -3,6 +3,7 @@
 //! that gain as much, the earlier wins.
 
 mod arithmetic;
+mod clamps;
 mod constants;
 mod floats;
 mod folds;
@@ -16,6 +17,7 @@ mod selects;
 mod shuffles;
 mod stores;
 mod sums;
+mod tables;
 mod vectorize;
 
 use crate::engine::opcode::Opcode::*;
@@ -46,6 +48,7 @@ pub static RULES: &[Rule] = &[
     on_node(Pass::Shuffles, "store-at-source", scalar(&[NarrowStore]), shuffles::store_at_source),
     on_node(Pass::Loads, "merge-loads", NETWORKS, loads::merge),
     on_node(Pass::Loads, "gather-into-zero", NETWORKS, loads::gather_into_zero),
+    on_node(Pass::Loads, "look-up-table", NETWORKS, tables::look_up),
     on_node(Pass::Loads, "merge-stores", scalar(&[NarrowStore]), stores::merge),
     on_node(Pass::Reductions, "ladder", FOLDS, reductions::ladder),
     on_node(Pass::Reductions, "pair-up-sum", vector(&[Sum]), sums::pair_up).late(),
@@ -64,6 +67,8 @@ pub static RULES: &[Rule] = &[
     on_expr(Pass::Masks, "logic-to-abs", vector(&[Extreme, Sum, Logic]), selects::absolute_by_logic),
     on_expr(Pass::Masks, "mask-the-difference", vector(&[Logic]), selects::mask_the_difference).late(),
     on_expr(Pass::Masks, "select-after-branches", vector(&[Logic]), selects::after_branches),
+    on_node(Pass::Saturation, "clamp-by-masks", vector(&[Logic]), clamps::clamp_by_masks),
+    on_expr(Pass::Saturation, "clamp-after-truncation", vector(&[Convert]), floats::clamp_after_truncation),
     on_node(Pass::Saturation, "saturate", NETWORKS, vectorize::clamps),
     on_node(Pass::Vectorize, "vectorize", NETWORKS, vectorize::scalars),
     on_node(Pass::Vectorize, "repack", NETWORKS, vectorize::vectors),
@@ -73,6 +78,8 @@ pub static RULES: &[Rule] = &[
     on_expr(Pass::Arithmetic, "split-product", vector(&[Product]), arithmetic::split_product).late(),
     on_expr(Pass::Arithmetic, "logical-shift", vector(&[Shift]), arithmetic::logical_shift),
     on_expr(Pass::Arithmetic, "byte-shift", vector(&[Shift]), arithmetic::byte_shift).late(),
+    on_expr(Pass::Arithmetic, "signed-byte-shift", vector(&[Shift]), arithmetic::signed_byte_shift).late(),
+    on_node(Pass::Arithmetic, "wrapping-q15", NETWORKS, arithmetic::wrapping_q15),
     on_expr(Pass::Arithmetic, "signed-pairs", vector(&[Pairwise]), arithmetic::signed_pairs),
     on_expr(Pass::Arithmetic, "signed-conversion", vector(&[Convert]), floats::signed_conversion),
     on_expr(Pass::Arithmetic, "signed-truncation", vector(&[Convert, Extreme]), floats::signed_truncation),

@@ -6,13 +6,10 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{Byte, ByteMap};
-use crate::engine::accesses::Access;
+use crate::engine::accesses::{Access, LOOKBACK, witnesses};
 use crate::engine::context::Cx;
 use crate::engine::vectorize::replacing;
 use crate::ir::{Address, Graph, Lane, MemoryState, NodeKind, Store, StoreKind, Value};
-
-/// How many earlier accesses of the block may show a range to be in bounds.
-const LOOKBACK: usize = 48;
 
 /// store(p + 4, b); store(p, a) = store(p, join(a, b))
 pub fn merge(cx: &mut Cx) -> Option<Value> {
@@ -23,7 +20,9 @@ pub fn merge(cx: &mut Cx) -> Option<Value> {
     let (group, (start, goal)) = (2..=row.len()).rev().find_map(|count| {
         let group = &row[..count];
         let written = written_bytes(cx.graph, group)?;
-        let witnesses = found.get_or_insert_with(|| witnesses(cx, &row[0]));
+        let witnesses = found.get_or_insert_with(|| {
+            witnesses(cx).into_iter().filter(|access| access.base == row[0].base).collect::<Vec<_>>()
+        });
         let earlier = witnesses.iter().skip_while(|access| group.iter().any(|store| store.node == access.node));
         let is_safe = cx.settings.guarded.is_some() || group.iter().all(|store| store.is_covered_by(earlier.clone()));
         is_safe.then_some((group, written))
@@ -63,17 +62,6 @@ fn row(cx: &mut Cx) -> Option<Vec<Access>> {
         }
     }
     Some(row)
-}
-
-/// Accesses to its base that have succeeded whenever the root runs, the latest first.
-fn witnesses(cx: &mut Cx, root: &Access) -> Vec<Access> {
-    let block = |value: Value| cx.layout.place(cx.graph[value].site).block;
-    let recent = cx.accesses.iter().rev().take(LOOKBACK).take_while(|&&value| block(value) == block(cx.root));
-    recent
-        .filter(|&&value| cx.graph[value].is_pinned() && !cx.layout.is_conditional(cx.graph[value].site))
-        .filter_map(|&value| Access::of(cx.graph, &mut cx.sums, value))
-        .filter(|access| access.base == root.base)
-        .collect()
 }
 
 /// Where `stores`, the latest first, start to write and what, if one store can write just that.

@@ -1,16 +1,74 @@
-//! Division by constants, which wasm SIMD lacks, by multiplication.
+//! Integer division, which wasm SIMD lacks: by constants through multiplication, and by variables
+//! through floats.
 
 use super::lower::{Chunk, uniform};
 use crate::analysis::{Byte, Range};
 use crate::engine::context::Cx;
 use crate::engine::gather::gather;
-use crate::ir::{Half, Int, Lane, Op, Shift, Sign, Value};
+use crate::ir::{Conversion, Float, Half, Int, Lane, Op, Shape, Shift, Sign, Value};
 
 const LOGICAL: Shift = Shift::Right(Sign::Unsigned);
 const ARITHMETIC: Shift = Shift::Right(Sign::Signed);
+/// A quotient that is no whole number misses the next one by at least one part in the dividend. Below
+/// this, rounding to an f32 does not make up that much. An f64 has room for any 32 bits.
+const EXACT_IN_F32: i128 = 1 << 23;
+
+/// A vector, and the range of the lanes that are in use.
+#[derive(Clone, Copy)]
+pub struct Bounded {
+    pub value: Value,
+    pub range: Range,
+}
+
+impl Bounded {
+    pub fn constants(cx: &mut Cx, lane: Lane, numbers: &[i128]) -> Option<Bounded> {
+        let range = Range::new(0, numbers.iter().copied().max()?);
+        Some(Bounded { value: cx.vector(lane.pack(|index| numbers[index] as u64)), range })
+    }
+}
+
+/// The quotients or remainders of i32 lanes. Where the scalar instruction would trap, any number.
+pub fn divide_each(cx: &mut Cx, kind: Int, chunk: Chunk, x: Value, mut y: Value) -> Option<Value> {
+    const LANE: Lane = Lane::I32;
+    let (Int::Div(sign) | Int::Rem(sign)) = kind else { return None };
+    let [dividends, divisors] = [0, 1].map(|operand| chunk.range(operand, LANE, sign));
+    // The least number has a remainder by -1, though it has no quotient.
+    if kind == Int::Rem(sign) && dividends.contains(i32::MIN.into()) && divisors.contains(-1) {
+        y = cx.int(Int::Abs, LANE, y, y);
+    }
+    let float = if dividends.magnitude().max < EXACT_IN_F32 { Lane::F32 } else { Lane::F64 };
+    let reading = |range: Range| if range.fits(LANE, Sign::Signed) { Sign::Signed } else { sign };
+    let mut goal = [Byte::Free; 16];
+    for (bytes, lanes) in (0..16).step_by(4 * float.count()).zip(chunk.0.chunks(float.count())) {
+        if lanes.iter().all(Option::is_none) {
+            continue;
+        }
+        let [a, b] = [(x, dividends), (y, divisors)].map(|(operand, range)| {
+            let byte = |byte| {
+                if byte < 4 * float.count() {
+                    cx.tracer().canonical(Byte::of(operand, bytes + byte))
+                } else {
+                    Byte::Free
+                }
+            };
+            let lowered = if bytes == 0 { operand } else { gather(cx, &std::array::from_fn(byte), !0)? };
+            Some(cx.add(Op::Convert(Conversion::IntToFloat(reading(range)), Shape::Vector(float), LANE), &[lowered]))
+        });
+        let ratios = cx.add(Op::Float(Float::Div, Shape::Vector(float)), &[a?, b?]);
+        let whole =
+            cx.add(Op::Convert(Conversion::TruncSat(reading(dividends)), Shape::Vector(LANE), float), &[ratios]);
+        (0..4 * float.count()).for_each(|byte| goal[bytes + byte] = Byte::of(whole, byte));
+    }
+    let quotients = gather(cx, &goal, !0)?;
+    if kind == Int::Div(sign) {
+        return Some(quotients);
+    }
+    let multiples = cx.int(Int::Mul, LANE, quotients, y);
+    Some(cx.int(Int::Sub, LANE, x, multiples))
+}
 
 pub fn divide(cx: &mut Cx, lane: Lane, sign: Sign, chunk: Chunk, x: Value) -> Option<Value> {
-    let (divisors, range) = (chunk.constants(lane, sign)?, chunk.range(lane, sign));
+    let (divisors, range) = (chunk.constants(lane, sign)?, chunk.range(0, lane, sign));
     if divisors.iter().all(|&divisor| divisor > 0) {
         return divide_by_positive(cx, lane, x, range, &divisors);
     }
@@ -41,7 +99,7 @@ fn divide_by_positive(cx: &mut Cx, lane: Lane, x: Value, range: Range, divisors:
 }
 
 fn divide_unsigned(cx: &mut Cx, lane: Lane, x: Value, greatest: i128, divisors: &[i128]) -> Option<Value> {
-    let (bits, range) = (lane.bits(), Range::new(0, greatest));
+    let (bits, dividend) = (lane.bits(), Bounded { value: x, range: Range::new(0, greatest) });
     let divisor = uniform(divisors);
     if let Some(divisor) = divisor.filter(|divisor| divisor.count_ones() == 1) {
         return Some(cx.shift(LOGICAL, lane, x, divisor.ilog2()));
@@ -69,42 +127,36 @@ fn divide_unsigned(cx: &mut Cx, lane: Lane, x: Value, greatest: i128, divisors: 
         return Some(cx.shift(LOGICAL, lane, sum, k));
     }
     if factors.iter().all(|&factor| fits(factor)) {
-        return multiply_high(cx, lane, Sign::Unsigned, x, range, &factors, shift);
+        let factors = Bounded::constants(cx, lane, &factors)?;
+        return multiply_high(cx, lane, Sign::Unsigned, dividend, factors, shift);
     }
     // The factor has one bit more than the lane: add that share of x afterwards, halved.
     let rests: Vec<_> = factors.iter().map(|factor| factor - (1 << bits)).collect();
     let last_shift = shift.checked_sub(bits + 1).filter(|_| rests.iter().all(|&rest| rest >= 0 && fits(rest)))?;
-    let high = multiply_high(cx, lane, Sign::Unsigned, x, range, &rests, bits)?;
+    let rests = Bounded::constants(cx, lane, &rests)?;
+    let high = multiply_high(cx, lane, Sign::Unsigned, dividend, rests, bits)?;
     let excess = cx.int(Int::Sub, lane, x, high);
     let half = cx.shift(LOGICAL, lane, excess, 1);
     let sum = cx.int(Int::Add, lane, half, high);
     Some(cx.shift(LOGICAL, lane, sum, last_shift))
 }
 
-/// (x * factor) >> shift in each lane, with no overflow in between. x lies in `range`.
-pub fn multiply_high(
-    cx: &mut Cx,
-    lane: Lane,
-    sign: Sign,
-    x: Value,
-    range: Range,
-    factors: &[i128],
-    shift: u32,
-) -> Option<Value> {
-    let all_factors = Range::new(0, factors.iter().copied().max()?);
-    if lane == Lane::I64 || !all_factors.fits(lane, sign) || shift >= 2 * lane.bits() {
+/// (x * factor) >> shift in each lane, with no overflow in between.
+pub fn multiply_high(cx: &mut Cx, lane: Lane, sign: Sign, x: Bounded, factor: Bounded, shift: u32) -> Option<Value> {
+    if lane == Lane::I64 || !factor.range.fits(lane, sign) || shift >= 2 * lane.bits() {
         return None;
     }
-    let (factor, right) = (cx.vector(lane.pack(|index| factors[index] as u64)), Shift::Right(sign));
-    if lane != Lane::I8 && shift < lane.bits() && range.times(all_factors).fits(lane, sign) {
-        let product = cx.int(Int::Mul, lane, x, factor);
+    let right = Shift::Right(sign);
+    if lane != Lane::I8 && shift < lane.bits() && x.range.times(factor.range).fits(lane, sign) {
+        let product = cx.int(Int::Mul, lane, x.value, factor.value);
         return Some(cx.shift(right, lane, product, shift));
     }
-    // Whole bytes of the shift come free with picking the halves out of the products.
-    let (wide, skipped) = (lane.doubled(), shift.min(lane.bits()));
+    // Picking the high halves of the products shifts them by a whole lane.
+    let (wide, skipped) = (lane.doubled(), if shift < lane.bits() { 0 } else { lane.bits() });
+    let (before, after) = if skipped == 0 { (shift, 0) } else { (0, shift - skipped) };
     let products = Half::BOTH.map(|half| {
-        let product = cx.add(Op::ExtMul(wide, half, sign), &[x, factor]);
-        cx.shift(right, wide, product, skipped % 8)
+        let product = cx.add(Op::ExtMul(wide, half, sign), &[x.value, factor.value]);
+        cx.shift(LOGICAL, wide, product, before)
     });
     let byte = |byte: usize| {
         Byte::of(
@@ -114,5 +166,18 @@ pub fn multiply_high(
     };
     let goal = std::array::from_fn(|index| cx.tracer().canonical(byte(index)));
     let picked = gather(cx, &goal, !0)?;
-    Some(cx.shift(right, lane, picked, shift - skipped))
+    Some(cx.shift(right, lane, picked, after))
+}
+
+/// Rounding keeps order, so a quotient is right everywhere if it is on both sides of each step. A
+/// larger divisor may be rounded itself, but gives less than a half.
+#[test]
+fn every_small_quotient_is_exact_in_f32() {
+    let limit = EXACT_IN_F32 as i32;
+    for divisor in 1..=2 * limit {
+        let quotient = |dividend: i32| (dividend as f32 / divisor as f32) as i32;
+        let mut steps = (divisor..limit).step_by(divisor as usize).zip(1..);
+        assert!(steps.all(|(multiple, exact)| quotient(multiple) == exact && quotient(multiple - 1) == exact - 1));
+        assert_eq!(quotient(limit - 1), (limit - 1) / divisor);
+    }
 }

@@ -6,7 +6,7 @@ use super::lanes::{Operation, Part};
 use super::recipe::{Recipe, View};
 use super::saturation::Clamp;
 use crate::engine::context::Cx;
-use crate::ir::{Int, Lane, Op, Shift, Sign};
+use crate::ir::{Int, Lane, Op, Shift, Sign, Value};
 use crate::report::Pass;
 
 pub fn view(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<View> {
@@ -22,13 +22,9 @@ pub fn view(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<Vi
             Sign::Unsigned => {
                 average(cx, operation, lane).map(|parts| idiom(Recipe::Direct(Op::int(Int::Average, lane)), &parts))
             }
-            Sign::Signed => {
-                // Only -32768 squared does not fit, and there the instruction would saturate.
-                let fits = |[a, b]: &[Part; 2]| a.range(sign).min > -32768 || b.range(sign).min > -32768;
-                q15_product(cx, operation, lane)
-                    .filter(fits)
-                    .map(|parts| idiom(Recipe::Direct(Op::int(Int::Q15Mul, lane)), &parts))
-            }
+            Sign::Signed => q15_product(cx, operation, lane)
+                .filter(|factors| !may_saturate(factors))
+                .map(|parts| idiom(Recipe::Direct(Op::int(Int::Q15Mul, lane)), &parts)),
         },
         // abs(a - b) = max(a, b) - min(a, b)
         Op::Int(Int::Abs, _) if is_narrower => {
@@ -99,6 +95,31 @@ fn q15_product(cx: &Cx, shift: &Operation, lane: Lane) -> Option<[Part; 2]> {
     let is_by_15 = shift.parts[1].number(Sign::Signed) == Some(15);
     let (terms, 0x4000) = addends(cx, &shift.parts[0]).filter(|_| is_by_15 && lane == Lane::I16)? else { return None };
     let [product] = terms[..] else { return None };
-    let product = product.operation(cx).filter(|inner| inner.int_kind() == Some(Int::Mul))?;
-    <[Part; 2]>::try_from(&product.parts[..]).ok().filter(|factors| all_fit(factors, lane, Sign::Signed))
+    factors(cx, &product).filter(|factors| all_fit(factors, lane, Sign::Signed))
+}
+
+fn factors(cx: &Cx, product: &Part) -> Option<[Part; 2]> {
+    product.operation(cx).filter(|inner| inner.int_kind() == Some(Int::Mul))?.parts.into_inner().ok()
+}
+
+/// Only -32768 squared does not fit a Q15 product.
+pub fn may_saturate(factors: &[Part; 2]) -> bool {
+    factors.iter().all(|factor| factor.range(Sign::Signed).min <= -32768)
+}
+
+/// The factors, if the two bytes of `node` from `byte` on are those of a rounded Q15 product: the
+/// low half of (a * b + 0x4000) >> 15, or the high half of a * b * 2 + 0x8000.
+pub fn q15_factors(cx: &Cx, node: Value, byte: usize) -> Option<[Part; 2]> {
+    let (index, within) = Lane::I32.split(byte);
+    let lane = || Part::of(cx, node, Lane::I32, index);
+    match (cx.graph[node].op()?, within) {
+        (Op::Shift(Shift::Right(_), _), 0) => q15_product(cx, &lane().operation(cx)?, Lane::I16),
+        (Op::Int(Int::Add, _), 2) => {
+            let (terms, 0x8000) = addends(cx, &lane())? else { return None };
+            let [product, two] = factors(cx, terms.first().filter(|_| terms.len() == 1)?)?;
+            factors(cx, &product)
+                .filter(|factors| two.number(Sign::Signed) == Some(2) && all_fit(factors, Lane::I16, Sign::Signed))
+        }
+        _ => None,
+    }
 }

@@ -1,8 +1,10 @@
 //! The vector instructions for a recipe, once its operands are in vectors.
 
-use super::division::{divide, multiply_high};
+use super::counts::count_zeros;
+use super::division::{divide, divide_each};
 use super::recipe::{Recipe, View};
 use super::saturation::tighten;
+use super::shifts::{power_of_two, shift_each, shift_right};
 use crate::analysis::{Byte, Range};
 use crate::engine::context::Cx;
 use crate::engine::gather::gather;
@@ -24,10 +26,9 @@ impl Chunk<'_> {
         self.0.iter().map(|view| view.map_or(Some(first), number)).collect()
     }
 
-    /// The range of the first operand.
-    pub fn range(&self, lane: Lane, sign: Sign) -> Range {
+    pub fn range(&self, operand: usize, lane: Lane, sign: Sign) -> Range {
         let range = |view: &View| {
-            let known = view.parts[0].known;
+            let known = view.parts[operand].known;
             Sign::BOTH
                 .map(|read| known.range(read))
                 .into_iter()
@@ -52,7 +53,7 @@ pub fn lower(cx: &mut Cx, recipe: Recipe, lane: Lane, chunk: Chunk, operands: &[
         }
         Recipe::Multiply => match chunk.constants(lane, Sign::Unsigned).as_deref().and_then(uniform) {
             Some(factor) if factor.count_ones() == 1 => cx.shift(Shift::Left, lane, a, factor.ilog2()),
-            _ => (lane != Lane::I8).then(|| cx.int(Int::Mul, lane, a, b))?,
+            _ => multiply(cx, lane, a, b),
         },
         Recipe::Shift(kind, mut count) => {
             if cx.graph[count].ty == Some(Ty::I64) {
@@ -67,9 +68,12 @@ pub fn lower(cx: &mut Cx, recipe: Recipe, lane: Lane, chunk: Chunk, operands: &[
             if chunk.views().all(|view| view.parts[0].number(Sign::Signed) == Some(1)) {
                 power
             } else {
-                (lane != Lane::I8).then(|| cx.int(Int::Mul, lane, power, a))?
+                multiply(cx, lane, power, a)
             }
         }
+        Recipe::Unscale(sign) => shift_right(cx, lane, sign, chunk, a, b)?,
+        Recipe::DivideEach(kind) => divide_each(cx, kind, chunk, a, b)?,
+        Recipe::CountZeros(kind) => count_zeros(cx, kind, chunk.range(0, lane, Sign::Unsigned), a),
         Recipe::Divide(Int::Rem(sign)) => {
             let quotient = divide(cx, lane, sign, chunk, a)?;
             let multiple = lower(cx, Recipe::Multiply, lane, chunk, &[quotient, b])?;
@@ -115,47 +119,18 @@ pub fn add_pairs(cx: &mut Cx, value: Value, to: Lane, sign: Sign) -> Option<Valu
     Some(cx.int(Int::Add, to, even?, odd?))
 }
 
-/// 1 << (exponent % modulus). Each byte looks up its own share, and a swizzle gives zero out of range.
-fn power_of_two(cx: &mut Cx, lane: Lane, exponent: Value, modulus: u32) -> Option<Value> {
-    let exponent = cx.and(exponent, lane.splat((modulus - 1).into()));
-    let spread = std::array::from_fn(|byte| cx.origin(Byte::of(exponent, byte - lane.split(byte).1)));
-    let spread = gather(cx, &spread, !0)?;
-    let first_bits = cx.vector(Lane::I8.pack(|byte| 8 * lane.split(byte).1 as u64));
-    let (table, indices) = (cx.vector(Lane::I8.pack(|bit| 1 << bit)), cx.int(Int::Sub, Lane::I8, spread, first_bits));
-    Some(cx.add(Op::Swizzle, &[table, indices]))
-}
-
-fn shift_each(cx: &mut Cx, kind: Shift, lane: Lane, chunk: Chunk, value: Value) -> Option<Value> {
-    const MOST_BLENDED: usize = 4;
-    let counts = chunk.constants(lane, Sign::Unsigned)?;
-    let mut distinct = counts.clone();
-    distinct.sort_unstable();
-    distinct.dedup();
-    // x >> c = (x * 2^(most - c)) >> most
-    if let (Shift::Right(sign), &[least, .., most]) = (kind, &distinct[..]) {
-        let range = chunk.range(lane, sign);
-        let has_room = lane != Lane::I64 && range.times(Range::new(1, 1 << (most - least))).fits(lane, sign);
-        if distinct.len() > MOST_BLENDED || has_room && lane != Lane::I8 {
-            let factors: Vec<_> = counts.iter().map(|count| 1 << (most - count)).collect();
-            return multiply_high(cx, lane, sign, value, range, &factors, most as u32);
-        }
+/// Wasm has no product of bytes, so the even and the odd ones are multiplied apart, as 16-bit lanes.
+pub fn multiply(cx: &mut Cx, lane: Lane, a: Value, b: Value) -> Value {
+    if lane != Lane::I8 {
+        return cx.int(Int::Mul, lane, a, b);
     }
-    let shifted: Vec<_> = counts.iter().map(|&count| shift_or_rotate(cx, kind, lane, value, count as u32)).collect();
-    let byte =
-        |byte: usize| chunk.0[byte / lane.bytes()].map_or(Byte::Free, |_| Byte::of(shifted[byte / lane.bytes()], byte));
-    let goal = std::array::from_fn(|index| cx.tracer().canonical(byte(index)));
-    gather(cx, &goal, !0)
-}
-
-fn shift_or_rotate(cx: &mut Cx, kind: Shift, lane: Lane, value: Value, count: u32) -> Value {
-    let left = match kind {
-        Shift::RotateLeft => count,
-        Shift::RotateRight => lane.bits() - count,
-        _ => return cx.shift(kind, lane, value, count),
-    };
-    let (up, down) = (
-        cx.shift(Shift::Left, lane, value, left),
-        cx.shift(Shift::Right(Sign::Unsigned), lane, value, lane.bits() - left),
-    );
-    cx.add(Op::OR, &[up, down])
+    let greatest = |cx: &Cx, value| cx.range_within(value, lane, Sign::Unsigned, !0).max;
+    if let Some(factor) = cx.splat_of(b, lane).filter(|&factor| i128::from(factor) * greatest(cx, a) < 256) {
+        return cx.int_with(Int::Mul, Lane::I16, a, factor);
+    }
+    let (low, high) = (Lane::I16.splat(0x00ff), Lane::I16.splat(0xff00));
+    let (odd_a, odd_b) = (cx.and(a, high), cx.shift(Shift::Right(Sign::Unsigned), Lane::I16, b, 8));
+    let (even, odd) = (cx.int(Int::Mul, Lane::I16, a, b), cx.int(Int::Mul, Lane::I16, odd_a, odd_b));
+    let even = cx.and(even, low);
+    cx.add(Op::OR, &[even, odd])
 }

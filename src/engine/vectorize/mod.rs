@@ -1,15 +1,18 @@
 //! One bottom-up vectorizer. It puts scalarized lanes back in vectors, and with the same means
 //! packs half-empty vectors together and does in narrow lanes what needs no wide ones.
 
+mod counts;
 mod division;
 mod groups;
-mod idioms;
+pub mod idioms;
 pub mod lanes;
+pub mod lookup;
 pub mod lower;
 pub mod outlook;
 pub mod packer;
 mod recipe;
 mod saturation;
+mod shifts;
 
 use super::context::Cx;
 use crate::ir::Value;

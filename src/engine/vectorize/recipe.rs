@@ -21,8 +21,15 @@ pub enum Recipe {
     ShiftEach(Shift),
     /// To the left, by a variable in each lane, modulo the width of this lane.
     Scale(Lane),
+    /// To the right, by a variable in each lane.
+    Unscale(Sign),
+    /// By a constant in each lane.
     Divide(Int),
+    /// By a variable in each lane.
+    DivideEach(Int),
     CountOnes,
+    /// `Clz` or `Ctz`.
+    CountZeros(Int),
     Copysign,
     /// The absolute difference.
     Distance(Sign),
@@ -79,7 +86,7 @@ impl View {
 
     /// Whether this is the cheaper form, where operands fit with either sign.
     pub fn prefers_unsigned(&self) -> bool {
-        matches!(self.recipe, Recipe::ShiftEach(_) | Recipe::Divide(_))
+        matches!(self.recipe, Recipe::ShiftEach(_) | Recipe::Unscale(_) | Recipe::Divide(_))
     }
 
     /// Whether the low bytes of its result depend only on the low bytes of its operands.
@@ -101,14 +108,27 @@ fn plain(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<View>
     let comparison = |op: Op| {
         direct(op).map(|view| if operation.is_scalar { View { recipe: Recipe::Boolean(op), ..view } } else { view })
     };
+    // A count with as many readers as there are lanes is taken to be one for them all.
+    let varies =
+        |count: Value| operation.is_scalar && lane <= own && (cx.graph[count].readers() as usize) < own.count();
     match operation.op {
         Op::Int(Int::Mul, _) if lane <= own => view(Recipe::Multiply),
         Op::Int(kind, _) if kind.carries_upward() && lane <= own => direct(Op::int(kind, lane)),
         Op::Int(Int::Min(read), _) if fit(2, read) => direct(Op::int(Int::Min(sign), lane)),
         Op::Int(Int::Max(read), _) if fit(2, read) => direct(Op::int(Int::Max(sign), lane)),
         Op::Int(Int::Abs, _) if sign == Sign::Signed && fit(1, sign) => direct(Op::int(Int::Abs, lane)),
-        Op::Int(Int::Div(read), _) if fit(2, read) => view(Recipe::Divide(Int::Div(sign))),
-        Op::Int(Int::Rem(read), _) if fit(2, read) => view(Recipe::Divide(Int::Rem(sign))),
+        Op::Int(kind @ (Int::Div(read) | Int::Rem(read)), _) if fit(2, read) => {
+            let kind = if kind == Int::Div(read) { Int::Div(sign) } else { Int::Rem(sign) };
+            // The least i32 divided by -1 traps, but as an i64 it gives a number that the lane does not hold.
+            let may_overflow = own == Lane::I64 && parts[0].range(read).contains(i32::MIN.into());
+            match parts[1].number(read) {
+                Some(_) => view(Recipe::Divide(kind)),
+                None => view(Recipe::DivideEach(kind)).filter(|_| lane == Lane::I32 && !may_overflow),
+            }
+        }
+        Op::Int(kind @ (Int::Clz | Int::Ctz), _) if (own, lane) == (Lane::I32, Lane::I32) => {
+            view(Recipe::CountZeros(kind))
+        }
         Op::Int(Int::Popcnt, _) if sign == Sign::Unsigned && fit(1, sign) => view(Recipe::CountOnes),
         Op::Compare(relation, read, _) if fit(2, read) || relation.is_equality() && fit(2, read.other()) => {
             comparison(Op::compare(relation, sign, Shape::Vector(lane)))
@@ -129,11 +149,10 @@ fn plain(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<View>
                 let count = parts[1].number(Sign::Unsigned)?;
                 view(Recipe::ShiftEach(Shift::Right(sign))).filter(|_| fit(1, read) && count < lane.bits().into())
             }
-            // A count with as many readers as there are lanes is taken to be one for them all.
-            (Some(count), Shift::Left)
-                if operation.is_scalar && lane <= own && (cx.graph[count].readers() as usize) < own.count() =>
-            {
-                view(Recipe::Scale(own))
+            (Some(count), Shift::Left) if varies(count) => view(Recipe::Scale(own)),
+            (Some(count), Shift::Right(read)) if varies(count) && lane != Lane::I64 => {
+                let keeps_count = lane == own || parts[1].range(Sign::Unsigned).max < lane.bits().into();
+                view(Recipe::Unscale(sign)).filter(|_| keeps_count && fit(1, read))
             }
             _ if lane != own => None,
             (None, _) => view(Recipe::ShiftEach(kind)),

@@ -10,17 +10,16 @@ use crate::analysis::moves::{self, Move};
 use crate::analysis::{Byte, ByteMap};
 use crate::engine::context::Cx;
 use crate::engine::gather::sources;
+use crate::engine::vectorize::lookup::{LARGEST_TABLE, swizzled};
 use crate::engine::vectorize::packer::{Guide, Packer};
 use crate::ir::memory::Memory;
-use crate::ir::{Address, Int, Lane, Load, LoadKind, NodeKind, Op, Value};
+use crate::ir::{Address, Lane, Load, LoadKind, NodeKind, Value};
 use crate::loops::checks::streams::Stream;
 use crate::loops::skeleton::GUARD;
 use crate::loops::terms::Terms;
 
 /// A class with fewer terms does not fill a vector of its own.
 const SMALLEST_CLASS: usize = 4;
-/// A table of up to so many vectors is looked up with a swizzle for each.
-const LARGEST_TABLE: i64 = 4;
 
 /// A load from a small table.
 #[derive(Clone)]
@@ -36,7 +35,7 @@ pub fn tables(terms: &mut Terms, streams: &[Stream], memory: Memory) -> FxHashMa
     for (stream, table) in streams.iter().filter_map(|stream| Some((stream, stream.table.as_ref()?))) {
         let bytes = table.touched();
         let widest = stream.span.touches.iter().map(|touch| touch.bytes.end - touch.bytes.start).max().unwrap_or(1);
-        if (bytes.end - bytes.start) * widest.min(2) > 16 * LARGEST_TABLE {
+        if (bytes.end - bytes.start) * widest.min(2) > LARGEST_TABLE as i64 {
             continue;
         }
         let pointer = table.pointer(terms, lane);
@@ -90,12 +89,7 @@ impl<'a> Signposts<'a> {
         }
         (sources(&indices).len() > 1).then_some(())?;
         let (indices_vector, cx) = (packer.pack(&indices)?, &mut *packer.cx);
-        let parts = table.iter().enumerate().map(|(number, &part)| {
-            let offsets = cx.vector(u128::from_le_bytes(offsets.map(|offset| offset.wrapping_sub(16 * number as u8))));
-            let within = cx.int(Int::Add, Lane::I8, indices_vector, offsets);
-            cx.add(Op::Swizzle, &[part, within])
-        });
-        let found = parts.collect::<Vec<_>>().into_iter().reduce(|a, b| cx.add(Op::OR, &[a, b]))?;
+        let found = swizzled(cx, table, indices_vector, offsets)?;
         for position in (0..16).filter(|&position| indices[position] != Byte::Free) {
             goal[position] = goal[position].redirected(Byte::of(found, position));
         }

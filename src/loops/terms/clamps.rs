@@ -5,7 +5,6 @@
 use smallvec::SmallVec;
 
 use super::Terms;
-use super::simplify::outcome;
 use crate::analysis::transfer::result_facts;
 use crate::analysis::{Facts, Known, Range};
 use crate::engine::context::Expr;
@@ -50,12 +49,12 @@ impl Terms {
         let range = |value, sign| self.given(value, x, numbers, depth).lane(Lane::I32, 0).range(sign);
         match self.expr(condition)? {
             Expr { op: Op::Compare(relation, sign, Shape::Scalar(Lane::I32)), a, b, .. } => {
-                outcome(relation, range(a, sign), range(b, sign))
+                range(a, sign).compared(relation, range(b, sign))
             }
             // The high bits of a number are not all zero unless it is small.
             Expr { op: Op::Logic(Logic::And, Ty::I32), a, b, .. } => {
                 let first_large = Some(-self.exact(b, Sign::Signed)?).filter(|&n| n > 0 && n.count_ones() == 1)?;
-                outcome(Relation::Ge, range(a, Sign::Unsigned), Range::new(first_large, first_large))
+                range(a, Sign::Unsigned).compared(Relation::Ge, Range::new(first_large, first_large))
             }
             _ => None,
         }

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::Terms;
-use crate::analysis::Range;
 use crate::engine::context::Expr;
 use crate::ir::concrete::evaluate;
 use crate::ir::{Conversion, Int, Lane, Logic, Op, Relation, Shape, Shift, Sign, Ty, Value};
@@ -69,7 +68,7 @@ impl Terms {
         {
             return Some((difference == 0) == (relation == Relation::Eq));
         }
-        outcome(relation, self.known(a).range(sign), self.known(b).range(sign))
+        self.known(a).range(sign).compared(relation, self.known(b).range(sign))
     }
 
     /// With m = x >> 31: (x ^ m) - m = (x + m) ^ m = abs(x)
@@ -144,17 +143,4 @@ impl Terms {
         (is_distance && x_range.plus(y_range.negated()).fits(shape.lane(), Sign::Signed))
             .then(|| self.op(Op::Int(Int::Abs, shape), &[then]))
     }
-}
-
-/// How numbers from `a` compare with those from `b`, if all do alike.
-pub(super) fn outcome(relation: Relation, a: Range, b: Range) -> Option<bool> {
-    let always = |relation| match relation {
-        Relation::Lt => a.max < b.min,
-        Relation::Le => a.max <= b.min,
-        Relation::Gt => a.min > b.max,
-        Relation::Ge => a.min >= b.max,
-        Relation::Ne => a.max < b.min || a.min > b.max,
-        Relation::Eq => a == b && a.exact().is_some(),
-    };
-    [(relation, true), (relation.negated(), false)].into_iter().find(|case| always(case.0)).map(|case| case.1)
 }

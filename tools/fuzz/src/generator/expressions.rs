@@ -16,7 +16,7 @@ impl Generator {
         if self.choice.one_in(5) || !self.spend() {
             return self.leaf(ty);
         }
-        match (self.choice.below(36), ty) {
+        match (self.choice.below(39), ty) {
             (0..4, _) => self.any_operation(ty),
             (4 | 5, _) => self.joined(ty, &|| self.expression(ty)),
             (6, _) => self.any_local(ty).tee(&self.expression(ty)),
@@ -27,6 +27,7 @@ impl Generator {
             (20..23, Ty::V128) => self.round_trip(),
             (23..28, Ty::V128) => self.arithmetic(),
             (28..33, Ty::V128) => self.scalarized(),
+            (33..36, Ty::V128) => self.idiom(),
             (_, Ty::V128) => self.loaded(),
             (8..14, _) => {
                 let lane = if ty == Ty::I32 { Some(self.choice.pick(&Lane::INTEGERS[..3])) } else { ty.lane() };

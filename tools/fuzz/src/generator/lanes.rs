@@ -117,8 +117,23 @@ impl Generator {
                     count => self.shift(of, shift, &operand(ty), count as u32),
                 }
             }
-            (6, false) => match self.choice.below(3) {
-                0 => op!(self, "{name}.popcnt"; operand(ty)),
+            (12, false) => {
+                let kind = format!("{name}.{}{}", self.choice.pick(&["div", "rem"]), suffix(sign));
+                let dividend = operand(ty);
+                if ty != Ty::I32 || self.choice.flip() {
+                    return self.op(&kind, &[&dividend, &op!(self, "{name}.or"; operand(ty), self.number(of, 1))]);
+                }
+                self.share(ty, operand(ty), |divisor| {
+                    self.diamond(ty, divisor, &self.op(&kind, &[&dividend, divisor]), &other(ty))
+                })
+            }
+            (6, false) => match self.choice.below(5) {
+                0 | 3 => op!(self, "{name}.{}", self.choice.pick(&["popcnt", "clz", "ctz"]); operand(ty)),
+                4 => {
+                    let count =
+                        op!(self, "{name}.and"; operand(ty), self.number(of, self.choice.pick(&[3, 7, 15, -1])));
+                    op!(self, "{name}.shr{}", suffix(sign); operand(ty), count)
+                }
                 1 => op!(self, "{name}.shl"; self.number(of, 1), operand(ty)),
                 _ => {
                     op!(self, "{name}.shl"; self.number(of, 1), op!(self, "{name}.and"; operand(ty), self.number(of, self.choice.pick(&[7, 15, 31]))))

@@ -11,6 +11,7 @@ mod catalog;
 mod chance;
 mod control;
 mod expressions;
+mod idioms;
 mod lanes;
 mod locals;
 mod loops;

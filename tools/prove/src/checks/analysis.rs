@@ -135,7 +135,7 @@ fn prove_demand(decider: &Decider, random: &mut Rng, kind: NodeKind) -> Result<V
         disturbed.push(sketch.op(Op::Logic(Logic::Xor, ty), &[args[index], noise]));
     }
     let after = add_typed(&mut sketch, kind, &disturbed);
-    let places = [before, after].map(|load| (load, Place { anchor: before, start: 0 }));
+    let places = [before, after].map(|load| (load, Place { anchor: before, start: 0, lookup: None }));
     let world = World { graph: &sketch.graph, facts: &sketch.facts, places: &Places::from_iter(places) };
     Prover { decider, world }.prove(disturbed.iter().copied().chain([before, after]), &|encoder| {
         let [left, right] = [before, after].map(|value| encoder.value(value, ty));

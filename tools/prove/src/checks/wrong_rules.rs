@@ -85,6 +85,7 @@ fn verdict(decider: &Decider, rule: Rule, form: Form) -> Result<Verdict> {
             old,
             new,
             absorbed: &absorbed,
+            table: None,
             removed: &[old],
             demanded,
             total_of,

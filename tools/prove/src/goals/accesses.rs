@@ -115,9 +115,9 @@ impl Group {
 
     /// True once the group is proved.
     pub fn places(&self) -> impl Iterator<Item = (Value, Place)> {
-        self.members
-            .iter()
-            .map(|member| (member.value, Place { anchor: self.members[0].value, start: member.start() as i64 }))
+        self.members.iter().map(|member| {
+            (member.value, Place { anchor: self.members[0].value, start: member.start() as i64, lookup: None })
+        })
     }
 
     /// `pointer` with the anchor's constant low bits, if it is they that rule out a wrap.

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wasm_simd_opt::analysis::Facts;
 use wasm_simd_opt::analysis::affine::induction_step;
-use wasm_simd_opt::ir::semantics::{Domain, evaluate};
+use wasm_simd_opt::ir::semantics::{Domain, Primitive, evaluate};
 use wasm_simd_opt::ir::{Graph, Half, Int, Lane, LoadKind, NodeKind, Op, Shape, Sign, Site, Ty, Value, low_bits};
 
 use super::facts::{conformed, in_interval, informative_interval};
@@ -25,6 +25,16 @@ pub struct World<'a> {
 pub struct Place {
     pub anchor: Value,
     pub start: i64,
+    /// If set, its own address operand may lie further on than the anchor's.
+    pub lookup: Option<Lookup>,
+}
+
+/// A load stays among the bytes from `start` to `end` after `pointer`.
+#[derive(Clone, Copy)]
+pub struct Lookup {
+    pub pointer: Value,
+    pub start: i64,
+    pub end: i64,
 }
 
 pub type Places = FxHashMap<Value, Place>;
@@ -54,6 +64,7 @@ impl World<'_> {
         let args = match node.kind {
             NodeKind::Op(_) => &node.args[..],
             NodeKind::Diamond => node.ty.map(|_| &node.args[..])?,
+            NodeKind::Load(_) if self.places.get(&value).is_some_and(|place| place.lookup.is_some()) => &node.args[..],
             NodeKind::Load(_) | NodeKind::Store(_) => &node.args[1..],
             NodeKind::LoopPhi => self.induction(value).map(|_| &node.args[..1])?,
             _ => return None,
@@ -165,8 +176,8 @@ impl<'a> Encoder<'a> {
     }
 
     fn loaded(&mut self, load: Value, kind: LoadKind) -> Term {
-        let place = self.world.places.get(&load).copied().unwrap_or(Place { anchor: load, start: 0 });
-        let (terms, bytes) = (self.terms, self.unknown(Unknown::Memory(place.anchor), place.start, kind.bytes()));
+        let place = self.world.places.get(&load).copied().unwrap_or(Place { anchor: load, start: 0, lookup: None });
+        let (terms, bytes) = (self.terms, self.memory(load, place, kind.bytes()));
         let extended = |sign| terms.extend(bytes, sign, kind.result().bits() - terms.width(bytes));
         match kind {
             LoadKind::Vector | LoadKind::Zero(_) => extended(Sign::Unsigned),
@@ -178,6 +189,19 @@ impl<'a> Encoder<'a> {
                 evaluate(terms, Op::Replace(lane, index), &[vector, bytes])
             }
         }
+    }
+
+    fn memory(&mut self, load: Value, Place { anchor, start, lookup }: Place, size: usize) -> Term {
+        let Some(table) = lookup else { return self.unknown(Unknown::Memory(anchor), start, size) };
+        let terms = self.terms;
+        // No table has more bytes than one byte can tell apart.
+        let [address, pointer] =
+            [self.world.graph[load].args[0], table.pointer].map(|value| terms.slice(self.value(value, Ty::I32), 0, 8));
+        let distance = terms.apply(Primitive::Sub, address, pointer);
+        (table.start..=table.end - size as i64).fold(terms.constant(0, 8 * size as u32), |otherwise, entry| {
+            let is_chosen = terms.equal(distance, terms.constant(((entry - start) as u8).into(), 8));
+            terms.choose(is_chosen, self.unknown(Unknown::Memory(anchor), entry, size), otherwise)
+        })
     }
 
     /// entry + step * trips

@@ -7,3 +7,4 @@ mod facts;
 pub mod prover;
 pub mod rewrite;
 mod stores;
+mod tables;

@@ -8,12 +8,17 @@ use wasm_simd_opt::ir::{Lane, NodeKind, Ty, Value};
 use super::accesses::Group;
 use super::encoder::{Encoder, Places, World};
 use super::prover::{Goal, Prover, Verdict};
-use super::{accesses, cut, stores};
+use super::{accesses, cut, stores, tables};
 use crate::logic::decide::Decider;
 use crate::logic::query::Claim;
 
 pub fn prove(decider: &Decider, rewrite: &Rewrite) -> Result<Verdict> {
     let world = World { graph: rewrite.graph, facts: rewrite.facts, places: &Places::default() };
+    if let Some(table) = rewrite.table {
+        let (bounds, places) =
+            (tables::prove(Prover { decider, world }, table)?, tables::places(rewrite.graph, table)?);
+        return Ok(bounds.max(prove_values(Prover { decider, world: World { places: &places, ..world } }, rewrite)?));
+    }
     let olds: Vec<_> = rewrite.absorbed.iter().rev().copied().chain([rewrite.old]).collect();
     let groups = accesses::groups_of_loads(world, &olds, rewrite.new);
     // Distances are proved before anything relies on them.

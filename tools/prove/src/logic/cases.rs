@@ -1,5 +1,5 @@
 //! Splits a query by the value of a shift count. A shift that is done by a multiplication, with the
-//! factor from a float's exponent, is then a matter of constants.
+//! factor from a float's exponent or a table, is then a matter of constants.
 
 use wasm_simd_opt::ir::semantics::Primitive;
 
@@ -10,9 +10,15 @@ const WIDEST_COUNT: u32 = 6;
 
 /// Queries that together imply `query`, if it has such a shift.
 pub fn split(query: &Query) -> Option<Vec<Query>> {
-    let shifts = query.nodes.iter().filter(|node| node.kind == Kind::Apply(Binary(Primitive::ShiftLeft)));
+    let (has_float, has_product) =
+        (query.has(Kind::is_float), query.has(|kind| kind == Kind::Apply(Binary(Primitive::Mul))));
+    let shifts = query.nodes.iter().filter(|node| match node.kind {
+        Kind::Apply(Binary(Primitive::ShiftLeft)) => has_float,
+        Kind::Apply(Binary(Primitive::ShiftRight(_))) => has_product,
+        _ => false,
+    });
     let mut counts = shifts.filter_map(|shift| unknown_part(query, shift.args()[1]));
-    let count = counts.find(|&count| query[count].width <= WIDEST_COUNT).filter(|_| query.has(Kind::is_float))?;
+    let count = counts.find(|&count| query[count].width <= WIDEST_COUNT)?;
     Some((0..1 << query[count].width).map(|bits| with_constant(query, count, bits)).collect())
 }
 

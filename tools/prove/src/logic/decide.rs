@@ -99,7 +99,10 @@ fn solve(query: &Query) -> Result<Decision> {
 
 fn attempts(query: &Query) -> &'static [(Method, Budget)] {
     use Method::{Bits, Integers, Uninterpreted};
-    if query.has(Kind::is_float) {
+    if query.has(Kind::is_float) && query.has(Kind::is_division) && query.inputs <= 2 {
+        // Trying all values is quicker than relating the two divisions.
+        &[]
+    } else if query.has(Kind::is_float) {
         &[(Uninterpreted, MODERATE), (Bits, THOROUGH)]
     } else if query.has(Kind::is_division) {
         &[(Uninterpreted, BRIEF), (Integers, BRIEF), (Bits, MODERATE), (Integers, MODERATE)]

@@ -1,0 +1,125 @@
+//! Table lookups, clamps that are spelled with masks, and products that wrap.
+
+use wasm_simd_opt::ir::{Half, Lane, Relation, Shape, Sign};
+
+use super::Generator;
+use super::spelling::prefix;
+use super::text::{Text, constant, shape};
+
+impl Generator {
+    pub fn idiom(&self) -> Text {
+        match self.choice.below(8) {
+            0 | 1 => self.table_lookup(),
+            2 | 3 => self.range_test(),
+            4 | 5 => self.saturating_cast(),
+            6 => self.clamped_cast(),
+            _ => self.doubled_product(),
+        }
+    }
+
+    /// In a table at a fixed address, or in a vector that was just stored.
+    fn table_lookup(&self) -> Text {
+        let lane = self.choice.pick(&[Lane::I8, Lane::I8, Lane::I16, Lane::I32]);
+        let entries = self.choice.pick(&[4, 16, 16, 32, 64, 128]) / lane.bytes() as i128;
+        let indices = op!(self, "v128.and"; self.vector(), self.splat(lane, entries - 1));
+        let (base, prologue) = if self.choice.flip() {
+            (constant(self.setting.address, self.choice.pick(&[0, 0x1234, 0xffe0, 0xfff0, 0xfff8])), Text::default())
+        } else {
+            let pointer = self.pointer();
+            let store = self.store_low(16, &self.place(&pointer, self.choice.pick(&[0, 0, 16, 48])), &self.vector());
+            (pointer, store)
+        };
+        let joining = format!("{}.{}", prefix(self.address_shape()), self.choice.pick(&["add", "add", "or"]));
+        let looked_up = self.share_vector(indices, |indices| {
+            let place = |index| {
+                let entry = self.extract(lane, Sign::Unsigned, index, indices);
+                let distance = self.shift(Shape::Scalar(Lane::I32), "shl", &entry, lane.bytes().ilog2());
+                self.place(&self.op(&joining, &[&base, &self.as_address(distance)]), 0)
+            };
+            self.gather(lane, lane.count(), &place)
+        });
+        text!("{prologue}{looked_up}")
+    }
+
+    /// The lanes of `make`'s vectors, where it gives a mask and two arms, narrowed before or after the select.
+    fn narrowed_select(&self, wide: Lane, narrow: Lane, make: &dyn Fn(&Text) -> [Text; 3]) -> Text {
+        let count = self.choice.pick(&[1, 2, wide.bytes() / narrow.bytes()]);
+        self.share_vectors(count, &|| self.vector(), &|inputs| {
+            let parts = self.choice.replay(count, |index| make(&inputs[index]));
+            if self.choice.flip() {
+                let select = |[mask, yes, no]: &[Text; 3]| self.select(Shape::Vector(wide), mask.clone(), yes, no);
+                return self.truncate(wide, narrow, &parts.iter().map(select).collect::<Vec<_>>());
+            }
+            let narrowed = |role: usize| {
+                self.truncate(wide, narrow, &parts.iter().map(|part| part[role].clone()).collect::<Vec<_>>())
+            };
+            let [mask, yes, no] = [0, 1, 2].map(narrowed);
+            self.select(Shape::Vector(narrow), mask, &yes, &no)
+        })
+    }
+
+    fn range_test(&self) -> Text {
+        let (narrow, wide) = self.choice.pick(&[(Lane::I8, Lane::I16), (Lane::I8, Lane::I32), (Lane::I16, Lane::I32)]);
+        let (of, sign) = (Shape::Vector(wide), self.choice.sign());
+        let (least, greatest) = narrow.limits(sign);
+        self.narrowed_select(wide, narrow, &|x| {
+            let biased =
+                if least == 0 { x.clone() } else { op!(self, "{}.add", shape(wide); x, self.splat(wide, -least)) };
+            let is_inside = if self.choice.flip() {
+                self.compare(of, Relation::Lt, Sign::Unsigned, &biased, &self.splat(wide, greatest - least + 1))
+            } else {
+                let high_bits = op!(self, "v128.and"; biased, self.splat(wide, !(greatest - least)));
+                self.compare(of, Relation::Eq, sign, &high_bits, &self.splat(wide, 0))
+            };
+            let sign_of = |value: &Text| self.shift_right(wide, Sign::Signed, value, wide.bits() - 1);
+            let limit = match self.choice.below(4) {
+                0 => self.compare(of, Relation::Gt, Sign::Signed, x, &self.splat(wide, 0)),
+                1 => sign_of(&op!(self, "{}.neg", shape(wide); x)),
+                _ => op!(self, "v128.xor"; sign_of(x), self.splat(wide, greatest)),
+            };
+            [is_inside, x.clone(), limit]
+        })
+    }
+
+    /// As Rust converts a float to a narrow integer.
+    fn saturating_cast(&self) -> Text {
+        let (narrow, sign) = (self.choice.pick(&[Lane::I8, Lane::I16]), self.choice.sign());
+        let (floats, integers, (least, greatest)) =
+            (Shape::Vector(Lane::F32), Shape::Vector(Lane::I32), narrow.limits(sign));
+        self.narrowed_select(Lane::I32, narrow, &|x| {
+            let test =
+                |relation, limit: i128| self.compare(floats, relation, sign, x, &self.real(floats, limit as f64));
+            let (truncated, most) = (self.integer_from(Lane::F32, sign, x), self.splat(Lane::I32, greatest));
+            let raised = self.select(integers, test(Relation::Ge, least), &truncated, &self.splat(Lane::I32, least));
+            if self.choice.flip() {
+                return [test(Relation::Gt, greatest), most, raised];
+            }
+            let clamped = self.select(integers, test(Relation::Gt, greatest), &most, &raised);
+            [self.compare(floats, Relation::Ne, sign, x, x), self.splat(Lane::I32, 0), clamped]
+        })
+    }
+
+    fn clamped_cast(&self) -> Text {
+        let step = |value: Text, _| {
+            let limit =
+                self.real(Shape::Vector(Lane::F32), self.choice.pick(&[0.0, -0.0, 0.5, 16.0, 255.0, -128.0, 3e9]));
+            let operands = if self.choice.one_in(3) { [&limit, &value] } else { [&value, &limit] };
+            self.op(&format!("f32x4.{}", self.choice.pick(&["min", "max", "pmin", "pmax"])), &operands)
+        };
+        self.integer_from(Lane::F32, self.choice.sign(), &(0..self.choice.within(1..3)).fold(self.vector(), step))
+    }
+
+    /// The high halves of a * b * 2 + 0x8000.
+    fn doubled_product(&self) -> Text {
+        self.share_vectors(2, &|| self.vector(), &|inputs| {
+            let rounded = |index: usize| {
+                let product =
+                    self.product(Lane::I16, Lane::I32, Half::BOTH[index], Sign::Signed, [&inputs[0], &inputs[1]]);
+                let doubled = self.shift(Shape::Vector(Lane::I32), "shl", &product, 1);
+                op!(self, "i32x4.add"; doubled, self.splat(Lane::I32, 0x8000))
+            };
+            let halves = self.choice.replay(2, rounded);
+            self.permute(Lane::I16, (0..8).map(|index| Some(2 * index + 1)), &halves[0], &halves[1])
+        })
+    }
+}
