@@ -63,6 +63,7 @@ pub fn attempt(
         max_growth: options.max_growth,
         max_growth_share: options.max_growth_share,
         heat: heat.as_ref(),
+        expansions: None,
     })?;
     let replaced =
         outcomes.iter().filter_map(|(&index, outcome)| Some((index, &outcome.as_ref().ok()?.body.bytes[..]))).collect();

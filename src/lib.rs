@@ -44,6 +44,10 @@ pub mod ir;
 #[cfg(not(feature = "internals"))]
 mod ir;
 #[cfg(feature = "internals")]
+pub mod known;
+#[cfg(not(feature = "internals"))]
+mod known;
+#[cfg(feature = "internals")]
 pub mod load;
 #[cfg(not(feature = "internals"))]
 mod load;

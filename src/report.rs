@@ -27,6 +27,8 @@ pub enum Pass {
     Loads,
     /// Constants and splats built before loops
     Constants,
+    /// A few instructions for calls of `roundf` and its kin, short copies and fills, and byte swaps
+    Routines,
     /// All guarded copies, which do several iterations of a loop at once
     Loops,
     /// Guarded vector copies of scalar loops and of scalar straight-line code

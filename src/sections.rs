@@ -9,6 +9,7 @@ use wasmparser::BinaryReader;
 /// The magic number and the version.
 const HEADER_BYTES: usize = 8;
 
+#[derive(Clone)]
 pub struct Section<'a> {
     pub id: u8,
     /// For a custom section.

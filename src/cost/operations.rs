@@ -68,7 +68,7 @@ fn own_cost(graph: &Graph, value: Value) -> Cost {
 }
 
 /// Estimates of the least that it takes, such as for a copy of a few bytes.
-fn effect_cost(effect: Effect) -> Cost {
+pub fn effect_cost(effect: Effect) -> Cost {
     let instructions = match effect {
         Effect::ReferenceLocal => 0,
         Effect::Relaxed | Effect::Exit | Effect::Branch(_) => 1,
@@ -76,7 +76,7 @@ fn effect_cost(effect: Effect) -> Cost {
         Effect::Atomic | Effect::Other => 4,
         Effect::Call(_) => return Cost::CALL,
         // Engines call their runtime for these.
-        Effect::BulkMemory(_) | Effect::MemoryGrow(_) => 40,
+        Effect::BulkMemory(..) | Effect::MemoryGrow(_) => 40,
     };
     Cost::INSTRUCTION.repeated(instructions)
 }

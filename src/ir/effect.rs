@@ -25,8 +25,8 @@ pub enum Effect {
     GlobalSet(Global),
     /// With its callee, if that is fixed.
     Call(Option<FunctionIndex>),
-    /// `memory.copy`, `memory.fill` or `memory.init`, with the memory that it writes.
-    BulkMemory(Memory),
+    /// With the memory that it writes.
+    BulkMemory(Bulk, Memory),
     MemoryGrow(Memory),
     Atomic,
     /// Anything else that writes state or may trap, such as the instructions on tables and references.
@@ -35,6 +35,15 @@ pub enum Effect {
     Exit,
     /// A conditional branch on a reference.
     Branch(Depth),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bulk {
+    /// Within one memory.
+    Copy,
+    Fill,
+    /// `memory.init`, or a copy from another memory.
+    Other,
 }
 
 impl Effect {

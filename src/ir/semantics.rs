@@ -5,7 +5,7 @@ use super::op::{Conversion, Float, Int, Logic, Op, Relation, Shift};
 use super::shape::{Lane, Shape, Sign};
 
 /// A two-operand primitive on words of equal width, as in SMT-LIB.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
     Add,
     Sub,

@@ -12,6 +12,7 @@ use super::features::{ACCEPTED, FEATURES, unreadable_proposal};
 use super::prospect::{Prospect, Scanner};
 use crate::report::{FunctionIndex, Skip};
 
+const CALL: u8 = 0x10;
 const SIMD_PREFIX: u8 = 0xfd;
 const V128_LOAD: u8 = 0x00;
 const V128_STORE: u8 = 0x0b;
@@ -35,6 +36,19 @@ pub struct Body<'a> {
     pub mentions_vectors: bool,
     pub prospect: Prospect,
     function: FuncToValidate<ValidatorResources>,
+}
+
+impl Clone for Body<'_> {
+    fn clone(&self) -> Self {
+        let function = FuncToValidate { resources: self.function.resources.clone(), ..self.function };
+        Body {
+            whole: self.whole.clone(),
+            reader: self.reader.clone(),
+            prospect: self.prospect.clone(),
+            function,
+            ..*self
+        }
+    }
 }
 
 /// What validation shows.
@@ -69,6 +83,29 @@ impl<'a> Body<'a> {
 
     pub(super) fn parameters(&self) -> usize {
         self.function.resources.sub_type_at(self.function.ty).map_or(0, |ty| ty.unwrap_func().params().len())
+    }
+
+    /// Whether it takes floats alone, and at least one.
+    pub fn takes_floats(&self) -> bool {
+        let ty = self.function.resources.sub_type_at(self.function.ty);
+        let parameters = ty.map_or(&[][..], |ty| ty.unwrap_func().params());
+        !parameters.is_empty() && parameters.iter().all(|ty| matches!(ty, ValType::F32 | ValType::F64))
+    }
+
+    /// A quick look at its bytes: unless this holds, it has no `call` of such a function.
+    pub fn may_call(&self, is_wanted: impl Fn(FunctionIndex) -> bool) -> bool {
+        let bytes = self.bytes();
+        let callee = |at: usize| BinaryReader::new(&bytes[at + 1..], 0).read_var_u32().ok().map(FunctionIndex);
+        (0..bytes.len()).filter(|&at| bytes[at] == CALL).filter_map(callee).any(is_wanted)
+    }
+
+    /// The same body, but for what is known of it: that is what a later run will find in `replacement`.
+    pub fn surveyed_as(&self, replacement: &[u8]) -> Result<Body<'a>> {
+        let reader = FunctionBody::new(BinaryReader::new_features(replacement, 0, ACCEPTED));
+        let mut later = Body::new(0, reader, self.clone().function);
+        later.validate(&mut FuncValidatorAllocations::default())?;
+        let Body { computes_on_vectors, mentions_vectors, prospect, .. } = later;
+        Ok(Body { computes_on_vectors, mentions_vectors, prospect, ..self.clone() })
     }
 
     /// Checks that `bytes` are a valid body for this function.

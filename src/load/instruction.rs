@@ -4,6 +4,7 @@ use walrus::ir::{self, ExtendedLoad, LoadSimdKind};
 use walrus::{MemoryId, Module, TypeId};
 
 use crate::ir::code::{Arity, Kind};
+use crate::ir::effect::Bulk;
 use crate::ir::effect::{Effect, FunctionIndex, Global};
 use crate::ir::memory::Memory;
 use crate::ir::{Address, Lane, Load, LoadKind, Op, Sign, Store, StoreKind, Ty, table};
@@ -17,6 +18,7 @@ pub fn plain_kind(module: &Module, instr: &ir::Instr) -> Kind {
     use ir::Instr as I;
     let opaque = |kind, inputs, outputs| Kind::Opaque(kind, Arity::new(inputs, outputs));
     let effect = |inputs, outputs| opaque(Effect::Other, inputs, outputs);
+    let bulk = |operation, written| opaque(Effect::BulkMemory(operation, memory(module, written)), 3, 0);
     let atomic = |inputs, outputs| opaque(Effect::Atomic, inputs, outputs);
     let call = |kind, ty, callee_operands| {
         let Arity { inputs, outputs } = signature(module, ty);
@@ -49,10 +51,10 @@ pub fn plain_kind(module: &Module, instr: &ir::Instr) -> Kind {
         I::LoadSimd(access) => simd_access(access.kind, address(access.memory, access.arg)),
         I::MemorySize(size) => Kind::MemorySize(memory(module, size.memory)),
         I::MemoryGrow(grow) => opaque(Effect::MemoryGrow(memory(module, grow.memory)), 1, 1),
-        I::MemoryInit(ir::MemoryInit { memory: written, .. })
-        | I::MemoryCopy(ir::MemoryCopy { dst: written, .. })
-        | I::MemoryFill(ir::MemoryFill { memory: written }) => {
-            opaque(Effect::BulkMemory(memory(module, *written)), 3, 0)
+        I::MemoryCopy(copy) if copy.src == copy.dst => bulk(Bulk::Copy, copy.dst),
+        I::MemoryFill(fill) => bulk(Bulk::Fill, fill.memory),
+        I::MemoryInit(ir::MemoryInit { memory, .. }) | I::MemoryCopy(ir::MemoryCopy { dst: memory, .. }) => {
+            bulk(Bulk::Other, *memory)
         }
         I::GlobalGet(get) => opaque(Effect::GlobalGet(Global::new(get.global.index())), 0, 1),
         I::GlobalSet(set) => opaque(Effect::GlobalSet(Global::new(set.global.index())), 1, 0),

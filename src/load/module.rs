@@ -20,7 +20,7 @@ pub fn check_size(bytes: u64) -> Result<()> {
     Ok(())
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Module<'a> {
     pub bytes: &'a [u8],
     pub sections: Vec<Section<'a>>,

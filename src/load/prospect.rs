@@ -20,6 +20,9 @@ pub struct Prospect {
     /// How many of those do arithmetic on memory's contents in a way that suggests lanes.
     pub promise: u32,
     pub is_small_and_pure: bool,
+    pub has_bulk_memory_in_loop: bool,
+    /// It shifts an i64 to the left by 56, as a byte swap does.
+    pub shifts_byte_to_top: bool,
     /// The functions that such code calls.
     pub callees: Vec<FunctionIndex>,
 }
@@ -53,6 +56,7 @@ impl Scanner {
     #[inline]
     pub fn step(&mut self, bytes: &[u8]) {
         match *bytes {
+            [0x42, 56, 0x86, ..] => self.prospect.shifts_byte_to_top = true,
             // Locals, constants, `drop` and `nop`.
             [0x20..=0x22 | 0x41..=0x44 | 0x1a | 0x01, ..] => {}
             // `block`, `loop`, `if`, `try` and `try_table`.
@@ -106,6 +110,8 @@ impl Scanner {
                 return self.end_run();
             }
             [opcode, ..] => {
+                self.prospect.has_bulk_memory_in_loop |=
+                    matches!(bytes, [0xfc, 0x0a | 0x0b, ..]) && !self.loops.is_empty();
                 // `unreachable` and `return`.
                 self.is_impure |= !matches!(opcode, 0x00 | 0x0f);
                 return self.end_run();

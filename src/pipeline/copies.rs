@@ -52,7 +52,8 @@ impl Scope {
             .filter_map(|&index| job.module.body(index))
             .filter(|body| body.prospect.is_small_and_pure)
             .collect();
-        let codes = for_each_function(job, &pure, |body, code| Ok(code.ok().map(|code| (body.index(), code))))?;
+        let codes =
+            for_each_function(job, &pure, |body, loaded| Ok(loaded.ok().map(|loaded| (body.index(), loaded.code))))?;
         let examined = examined.iter().map(|body| body.index()).collect();
         Ok(Scope { examined, passed_over, callees: codes.into_iter().flatten().collect() })
     }
@@ -183,9 +184,8 @@ fn record_growth(job: &Job, grown: usize, outcomes: &mut Outcomes) -> Result<()>
     let changed =
         outcomes.iter().filter(|(_, outcome)| outcome.is_ok()).filter_map(|(&index, _)| job.module.body(index));
     let smallest = Vec::from_iter(changed.min_by_key(|body| body.whole.len()));
-    let charged = for_each_function(job, &smallest, |body, code| {
-        let rewritten = code.and_then(|code| Rewritten::unchanged(code, body.index()).improved(&job.settings));
-        let Ok(mut rewritten) = rewritten else { return Ok(None) };
+    let charged = for_each_function(job, &smallest, |body, loaded| {
+        let Ok(mut rewritten) = loaded.and_then(|loaded| loaded.by_rules(job, body)) else { return Ok(None) };
         charge(&mut rewritten.code, grown);
         Ok(finish(job, body, &rewritten)?.map(|outcome| (body.index(), outcome)))
     })?;

@@ -50,6 +50,10 @@ impl Rewritten {
         Rewritten { declared_locals: code.locals.len(), code, changed_locals, report, settled }
     }
 
+    pub fn by_rules(self, job: &Job, body: &Body) -> Result<Rewritten, Skip> {
+        if body.computes_on_vectors { self.improved(&job.settings) } else { Ok(self) }
+    }
+
     /// Applies the rules until they find nothing in the new code either, as a second run would see it.
     /// Each round looks only at what the last one changed.
     pub fn improved(mut self, settings: &Settings) -> Result<Rewritten, Skip> {

@@ -2,6 +2,7 @@
 
 mod allowance;
 mod copies;
+mod expansions;
 mod function;
 
 use std::cmp::Reverse;
@@ -13,7 +14,6 @@ use rayon::prelude::*;
 pub use function::Improved;
 
 use crate::engine::Settings;
-use crate::ir::Code;
 use crate::load::{self, Batch, Body, Module};
 use crate::loops::{Refusal, Remark};
 use crate::options::Percentage;
@@ -21,6 +21,7 @@ use crate::profile::Heat;
 use crate::report::{FunctionIndex, LeftBehind, Skip};
 use allowance::Allowance;
 use copies::{Bid, Scope};
+use expansions::Expansions;
 use function::{Rewritten, finish};
 
 pub struct Job<'a> {
@@ -37,6 +38,8 @@ pub struct Job<'a> {
     pub max_growth_share: Option<Percentage>,
     /// Where the time goes, if a profile says so.
     pub heat: Option<&'a Heat>,
+    /// What is done to a function as it is loaded. `run` fills this in.
+    pub expansions: Option<&'a Expansions>,
 }
 
 /// The functions that changed, or could not be looked at.
@@ -53,19 +56,18 @@ pub struct Run {
 }
 
 pub fn run(job: &Job) -> Result<Run> {
+    let (expansions, module) = Expansions::of(job)?;
+    let job = &Job { module: &module, expansions: Some(&expansions), ..*job };
     let allowance = Allowance::of(job);
     let scope = Scope::of(job, &allowance)?;
     let is_wanted = |body: &&Body| {
-        body.computes_on_vectors && (job.is_chosen)(body.index()) || scope.examined.contains(&body.index())
+        body.computes_on_vectors && (job.is_chosen)(body.index())
+            || scope.examined.contains(&body.index())
+            || expansions.functions.contains(&body.index())
     };
     let bodies: Vec<_> = job.module.bodies.iter().filter(is_wanted).collect();
-    let results = for_each_function(job, &bodies, |body, code| {
-        let unchanged = code.map(|code| Rewritten::unchanged(code, body.index()));
-        let rewritten = match unchanged {
-            Ok(unchanged) if body.computes_on_vectors => unchanged.improved(&job.settings),
-            other => other,
-        };
-        let (outcome, rewritten) = match rewritten {
+    let results = for_each_function(job, &bodies, |body, loaded| {
+        let (outcome, rewritten) = match loaded.and_then(|loaded| loaded.by_rules(job, body)) {
             Ok(rewritten) => (finish(job, body, &rewritten)?, Some(rewritten)),
             Err(skip) => (body.computes_on_vectors.then_some(Err(skip)), None),
         };
@@ -87,10 +89,15 @@ pub fn run(job: &Job) -> Result<Run> {
 fn for_each_function<T: Send>(
     job: &Job,
     bodies: &[&Body],
-    work: impl Fn(&Body, Result<Code, Skip>) -> Result<T> + Sync,
+    work: impl Fn(&Body, Result<Rewritten, Skip>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let run_batch = |batch: Batch| {
-        let done = batch.bodies.par_iter().zip(batch.load(job.module)).map(|(body, code)| work(body, code));
+        let loaded = |body: &Body, code| {
+            let unchanged = Rewritten::unchanged(code, body.index());
+            if let Some(expansions) = job.expansions { expansions.apply(unchanged) } else { unchanged }
+        };
+        let codes = batch.bodies.par_iter().zip(batch.load(job.module));
+        let done = codes.map(|(body, code)| work(body, code.map(|code| loaded(body, code))));
         (batch.bodies[0].index(), done.collect::<Result<Vec<_>>>())
     };
     let mut batches = load::batches(job.module, bodies);

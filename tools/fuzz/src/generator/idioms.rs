@@ -1,6 +1,6 @@
-//! Table lookups, clamps that are spelled with masks, and products that wrap.
+//! Table lookups, clamps that are spelled with masks, products that wrap, and byte swaps.
 
-use wasm_simd_opt::ir::{Half, Lane, Relation, Shape, Sign};
+use wasm_simd_opt::ir::{Half, Lane, Relation, Shape, Sign, Ty};
 
 use super::Generator;
 use super::spelling::prefix;
@@ -15,6 +15,21 @@ impl Generator {
             6 => self.clamped_cast(),
             _ => self.doubled_product(),
         }
+    }
+
+    /// Stores the bytes of a loaded i64 in reverse.
+    pub fn byte_swap(&self) -> Text {
+        let (of, [to, from]) = (Shape::Scalar(Lane::I64), [(); 2].map(|()| self.place(&self.pointer(), 0)));
+        self.with_local(Ty::I64, |loaded| {
+            let moved = |byte: i128| {
+                let (shift, distance) = (if byte < 4 { "shl" } else { "shr_u" }, self.nearly((56 - 16 * byte).abs()));
+                let shifted = text!("(i64.{shift} {}(i64.const {distance}))", loaded.get());
+                text!("(i64.or (i64.and {shifted}{}))", self.number(of, 0xff << (56 - 8 * byte)))
+            };
+            let first = loaded.tee(&self.load_scalar(Lane::I64, Sign::Unsigned, &from));
+            let swapped = text!("(i64.shl {first}(i64.const 56)){}", (1..8).map(moved).collect::<Text>());
+            self.store_scalar(Lane::I64, &to, &swapped)
+        })
     }
 
     /// In a table at a fixed address, or in a vector that was just stored.

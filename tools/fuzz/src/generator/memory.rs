@@ -186,7 +186,8 @@ impl Generator {
 
     pub fn store(&self) -> Text {
         let (lane, count, place) = self.elements();
-        match self.choice.below(10) {
+        match self.choice.below(11) {
+            10 => self.byte_swap(),
             0 | 1 => self.scatter(lane, count, self.vector(), &place),
             // An earlier access proves the range.
             2 => {
