@@ -73,3 +73,18 @@ pub fn code_start(module: &[u8]) -> usize {
     let start = |payload| if let Payload::CodeSectionStart { range, .. } = payload { Some(range.start) } else { None };
     payloads(module).find_map(start).unwrap()
 }
+
+/// A scalar function that runs `body` for each `$i` below `$n`, and returns `$sum`.
+pub fn scalar_loop(header: &str, body: &str) -> String {
+    format!(
+        "(func {header} (param $out i32) (param $in i32) (param $n i32) (result f32) (local $i i32) (local $sum f32)
+           (loop $next
+             {body}
+             (br_if $next (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n))))
+           (local.get $sum))"
+    )
+}
+
+/// A body for `scalar_loop` that gains much from a copy.
+pub const BRIGHTEN: &str = "(i32.store8 (i32.add (local.get $out) (local.get $i))
+    (i32.add (i32.load8_u (i32.add (local.get $in) (local.get $i))) (i32.const 9)))";

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use wasm_simd_opt::{FunctionIndex, Options, Profile, Unusable, optimize};
 
 use crate::command::{Scratch, assert_contains};
-use crate::modules::{WASTEFUL, bodies, body_offsets, without_section};
+use crate::modules::{BRIGHTEN, WASTEFUL, bodies, body_offsets, scalar_loop, without_section};
 use crate::reports::json_report;
 
 /// A loop that gains from a copy.
@@ -108,6 +108,23 @@ fn only_functions_that_took_time_get_copies() {
     let optimized = optimize(&module(), &with_profiles(&[profile(&frames(&module(), &SAMPLES))])).unwrap();
     let grew = |at: usize| bodies(&optimized.module)[at].len() > bodies(&module())[at].len() + 50;
     assert_eq!([0, 1, 2].map(grew), [false, true, true]);
+}
+
+#[test]
+fn scalar_loops_get_copies_by_their_time_and_cold_ones_none() {
+    let (scratch, functions) = (Scratch::new(), scalar_loop("", BRIGHTEN).repeat(3));
+    let input = wat::parse_str(format!(r#"(module (import "" "" (func)) (memory 1) {functions})"#)).unwrap();
+    scratch.write("in.wasm", &input);
+    scratch.write("job.cpuprofile", cpuprofile(&frames(&input, &[(2, 1), (3, 9)]), 1000).to_string());
+    let flags = "in.wasm --enable-simd --profile job.cpuprofile --max-growth";
+    let changed = |output: &[u8]| [0, 1, 2].map(|at| bodies(output)[at] != bodies(&input)[at]);
+    let both = scratch.tool(&format!("{flags} 100000")).ok().stdout;
+    assert_eq!(changed(&both), [false, true, true]);
+    let cold = scratch.tool(&format!("{flags} 100000 --explain 1")).ok().text();
+    assert_contains(&cold, "The profile shows no time in this function.");
+
+    let short = scratch.tool(&format!("{flags} {}", both.len() - input.len() - 10)).ok();
+    assert_eq!(changed(&short.says("bytes: pass a larger --max-growth").stdout), [false, false, true]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod cases;
 mod contract;
 mod files;
 mod finished_code;
+mod handlers;
 mod kernels;
 mod published_modules;
 mod regressions;
@@ -11,4 +12,5 @@ mod remains;
 mod saturation;
 #[cfg(target_os = "linux")]
 mod scale;
+mod second_runs;
 mod spec;
