@@ -5,3 +5,9 @@ pub mod bounds;
 pub mod count;
 pub mod overlap;
 pub mod streams;
+
+// The prover builds checks from these.
+pub use super::draft::Action;
+pub use super::pass::{Count, Outline};
+pub use super::skeleton::{HEADER, PASS};
+pub use super::trace::predicate::Literal;

@@ -4,7 +4,7 @@ mod carried;
 mod exits;
 
 use carried::{State, after_loop};
-use exits::Count;
+pub use exits::Count;
 
 use super::checks::bounds::Bounds;
 use super::checks::count::{MOST_REPEATS, in_pass};

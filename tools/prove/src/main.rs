@@ -40,6 +40,8 @@ enum Check {
     WrongRules,
     /// Demanded bits, known bits and byte tracing are right
     Analysis,
+    /// The checks of a copy rule out exits, wraps, traps and conflicts, and wrong checks are refuted
+    Guards,
     /// The rewrites made to the rules' test cases, the kernels and the published modules are right
     Corpus,
 }
@@ -51,6 +53,7 @@ fn main() -> Result<()> {
         Check::Domain => checks::domain::check(),
         Check::WrongRules => checks::wrong_rules::check(&decider),
         Check::Analysis => checks::analysis::check(&decider),
+        Check::Guards => checks::guards::check(&decider),
         Check::Corpus => checks::modules::check(&decider, &checks::modules::corpus()?, &options, max_unproved),
     };
     if modules.is_empty() {

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod domain;
+pub mod guards;
 pub mod modules;
 mod sketch;
 pub mod wrong_rules;
