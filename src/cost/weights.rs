@@ -47,6 +47,12 @@ impl Weights {
         self.chosen().all(|target| delta.time[target.index()] <= 0)
     }
 
+    /// How often `saving` must be made before every chosen target is ahead, after paying `price` once.
+    pub fn times_to_repay(&self, price: &Cost, saving: &Cost) -> i64 {
+        let times = |target: Target| price.time[target.index()] / saving.time[target.index()].max(INSTRUCTION) + 1;
+        self.chosen().map(times).max().unwrap_or(1).into()
+    }
+
     pub(super) fn chosen(&self) -> impl Iterator<Item = Target> {
         Target::all().filter(|target| self.by_target[target.index()] > 0)
     }

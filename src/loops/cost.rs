@@ -22,7 +22,7 @@ const LOOP_EXIT: i32 = 4;
 /// A store is still on its way to the cache for about so many instructions.
 const STORE_WINDOW: i32 = 100;
 /// SpiderMonkey calls into its runtime.
-const MEMORY_SIZE: [u8; 8] = [2, 16, 3, 2, 2, 16, 3, 2];
+const MEMORY_SIZE: [u8; 8] = [2, 48, 3, 2, 2, 48, 3, 2];
 
 #[derive(Clone, Copy, Default)]
 pub struct Time {

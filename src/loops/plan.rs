@@ -26,6 +26,8 @@ const MOST_ASSUMPTIONS: usize = 2;
 /// copy may add this share to the loop's time.
 const UNREPAID_GUARD_DIVISOR: i32 = 20;
 
+const MOST_PASSES_TO_REPAY: i64 = 16;
+
 /// A finished draft, and what it is worth.
 pub struct Candidate {
     pub draft: Draft,
@@ -70,6 +72,10 @@ impl Planner<'_> {
     pub fn share(&self, candidate: &Candidate) -> Score {
         1024 * self.settings.weights.time(&candidate.time().whole)
             / self.settings.weights.time(&candidate.replaced.whole).max(1)
+    }
+
+    fn instructions(&self, time: Time) -> i64 {
+        self.settings.weights.time(&time.whole) / self.settings.weights.time(&Cost::INSTRUCTION)
     }
 
     fn versions(&self, workspace: &mut Workspace, follows_copy: bool) -> Result<Vec<Candidate>, Refusal> {
@@ -139,18 +145,22 @@ impl Planner<'_> {
                 break;
             }
         }
+        let is_inner = self.subject.surroundings.function.layout.loop_at(sites.start).is_some();
+        // A short vector loop that cannot be bettered still spends much of its time on counting.
+        if matches!(best, Err(Refusal::NoGain)) && self.subject.has_vectors && !is_inner && !analysis.has_inner_loops {
+            let length = self.instructions(analysis.time) * filling as i64;
+            let times = [4, 2].into_iter().find(|&times| length * times as i64 <= 3 * i64::from(SHORT_PASS));
+            let unrolled = times.map(|times| self.looping(workspace, analysis, plan(filling * times)));
+            return unrolled.unwrap_or(best).map(|candidate| vec![candidate]);
+        }
         let mut copies = vec![best?];
         let Some(first) = copies[0].plan else { return Ok(copies) };
         let wider =
             |times: usize| Plan { width: Width { iterations: first.width.iterations * times, ..first.width }, ..first };
-        let is_inner = self.subject.surroundings.function.layout.loop_at(sites.start).is_some();
-        let length = |candidate: &Candidate| {
-            self.settings.weights.time(&candidate.time().whole) / self.settings.weights.time(&Cost::INSTRUCTION)
-        };
         // Rows are often short, so only a loop that is not in another one gains by a longer pass.
         if !is_inner && (self.is_hot || self.subject.has_vectors) {
             let times =
-                [4, 2].into_iter().find(|&times| length(&copies[0]) * times as i64 <= 2 * i64::from(SHORT_PASS));
+                [4, 2].into_iter().find(|&times| self.instructions(copies[0].time()) * times as i64 <= 2 * i64::from(SHORT_PASS));
             let longer = times.map(wider).filter(|plan| fits(&plan.width.iterations));
             if let Some(Ok(longer)) = longer.map(|plan| self.looping(workspace, analysis, plan)) {
                 let shorter = std::mem::replace(&mut copies[0], longer);
@@ -267,11 +277,9 @@ impl Planner<'_> {
             return None;
         }
         let repaid_by = if saves_work { old.whole - new.whole } else { old.whole.shared_by(UNREPAID_GUARD_DIVISOR) };
-        Some(
-            candidate
-                .plan
-                .map_or(1, |_| weights.time(&candidate.estimate.once.whole) / weights.time(&repaid_by).max(1) + 1),
-        )
+        let passes = candidate.plan.map_or(1, |_| weights.times_to_repay(&candidate.estimate.once.whole, &repaid_by));
+        // With so small a saving, short runs would lose more by the guard than long ones gain.
+        Some(passes).filter(|&passes| !saves_work || passes <= MOST_PASSES_TO_REPAY)
     }
 }
 

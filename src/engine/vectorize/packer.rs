@@ -1,6 +1,7 @@
 //! Builds a vector from the bottom up: while its lanes do the same thing, one instruction does it
 //! for all, on operands that are built the same way. What is left goes to the shuffle search.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::groups::{Arrangement, Group, Place, common_views, groups};
@@ -46,7 +47,7 @@ pub struct Packer<'a, 'b> {
     /// Which parts of the policy have made a difference.
     pub used: Policy,
     pub has_regrouped: bool,
-    built: Vec<(ByteMap, Value)>,
+    built: FxHashMap<ByteMap, Value>,
     depth: usize,
     connectives: usize,
     /// How many more instructions it may plan, if the attempt is to gain.
@@ -62,7 +63,7 @@ impl<'a, 'b> Packer<'a, 'b> {
             budget: BUDGET,
             used: Policy::default(),
             has_regrouped: false,
-            built: Vec::new(),
+            built: FxHashMap::default(),
             depth: 0,
             connectives: 0,
             allowance: i64::MAX,
@@ -79,12 +80,12 @@ impl<'a, 'b> Packer<'a, 'b> {
             return None;
         }
         let goal = goal.map(|byte| self.cx.origin(byte));
-        if let Some(&(_, value)) = self.built.iter().find(|(built, _)| *built == goal) {
+        if let Some(&value) = self.built.get(&goal) {
             return Some(value);
         }
         let regrouped = self.regrouped(&goal);
         let value = self.finish(&regrouped, !0)?;
-        self.built.push((goal, value));
+        self.built.insert(goal, value);
         self.guide.inspect(|guide| guide.built(self.cx, &goal));
         Some(value)
     }

@@ -2,6 +2,7 @@
 
 use super::{Outline, Plan, Reduction};
 use crate::analysis::{Byte, Facts};
+use crate::engine::context::Expr;
 use crate::ir::{Int, Lane, NodeKind, Op, Relation, Shape, Sign, Site, Ty, Value};
 use crate::loops::draft::Action;
 use crate::loops::legality::{Carried, Role, addends};
@@ -104,6 +105,7 @@ impl<'a> State<'a> {
                 terms.op(Op::Int(Int::Add, shape), &[self.start, moved])
             }
             Role::Sequential => {
+                let next = reassociated(terms, next, self.current).unwrap_or(next);
                 terms.graph[self.current].args.push(next);
                 let total = terms.graph[next]
                     .is_vector()
@@ -126,6 +128,24 @@ impl<'a> State<'a> {
         };
         outline.steps.push((epilogue, Action::Set(local), value));
     }
+}
+
+/// `next` with `current` folded in last, if it is a chain of one operation on integer lanes. The rules can then
+/// combine the terms of a pass in narrower lanes.
+fn reassociated(terms: &mut Terms, next: Value, current: Value) -> Option<Value> {
+    let op = terms.expr(next)?.op;
+    (op.result() == Ty::V128 && op.associative_family() == Some(op)).then_some(())?;
+    let (mut link, mut operands) = (next, Vec::new());
+    while link != current {
+        let Expr { a, b, .. } = terms.expr(link).filter(|expr| expr.op == op)?;
+        let is_link = |value: Value| value == current || terms.expr(value).is_some_and(|expr| expr.op == op);
+        // The chain has a link from each iteration, so of two candidates it is the older.
+        let (earlier, operand) = if is_link(a) && (!is_link(b) || a < b) { (a, b) } else { (b, a) };
+        link = earlier;
+        operands.push(operand);
+    }
+    let folded = operands.into_iter().rev().reduce(|a, b| terms.op(op, &[a, b]))?;
+    Some(terms.op(op, &[folded, current]))
 }
 
 /// `step`, so many `times`.
