@@ -26,9 +26,11 @@ pub fn describe(verdict: &Verdict) -> String {
         Verdict::Copied { kind, iterations, share } => (kind, iterations, share),
         Verdict::Refused(refusal) => return format!("no copy. {}", refusal.sentence()),
     };
-    let widths: Vec<_> = iterations.iter().flatten().map(usize::to_string).collect();
+    let mut widths: Vec<_> = iterations.iter().flatten().map(usize::to_string).collect();
+    widths.dedup();
     let how = match &widths[..] {
         [] => "A checked copy does all of it at once".to_owned(),
+        [only] if only == "1" => "A checked copy does one iteration a pass".to_owned(),
         [only] => format!("A checked copy does {only} iterations a pass"),
         _ => format!("Checked copies do {} iterations a pass", widths.join(", then ")),
     };

@@ -34,6 +34,8 @@ pub enum Action {
 pub struct Step {
     pub action: Action,
     pub node: Value,
+    /// Where it must run.
+    site: Site,
 }
 
 /// A load runs no earlier than the site that it has, and after the checks of that segment which do not read it.
@@ -58,13 +60,36 @@ impl Step {
     }
 
     pub fn of(graph: &mut Graph, action: Action, node: Node) -> Step {
-        Step { action, node: graph.add(Node { pin: Some(Pin::Effect), ..node }) }
+        Step { action, site: node.site, node: graph.add(Node { pin: Some(Pin::Effect), ..node }) }
     }
 }
 
 impl Draft {
     pub fn operand(&self, step: Step) -> Value {
         self.graph[step.node].args[0]
+    }
+
+    /// Whether each step is still in its segment, and each value is read only where it has been computed. Only phis
+    /// take values round a loop or out of it.
+    pub fn is_well_placed(&self, layout: &Layout) -> bool {
+        let graph = &self.graph;
+        let is_available = |value: Value, at: Site| {
+            let segment = segment_of(&graph[value]);
+            (segment..layout.scope_at(segment).end).contains(&at)
+        };
+        let can_read = |reader: &Node| {
+            reader.args.iter().enumerate().all(|(operand, &arg)| {
+                let at = match (reader.kind, operand) {
+                    (NodeKind::LoopPhi, 0) => reader.site.0 - 1,
+                    (NodeKind::LoopPhi, _) => layout.scope_at(reader.site.next()).end.0 - 1,
+                    (NodeKind::Phi, _) => reader.site.0 - 2,
+                    _ => reader.site.0,
+                };
+                is_available(arg, Site(at))
+            })
+        };
+        self.steps.iter().all(|step| graph[step.node].site == step.site)
+            && graph.values().all(|value| can_read(&graph[value]))
     }
 
     /// Applies the rules.

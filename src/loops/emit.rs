@@ -183,8 +183,9 @@ impl<'a> Writer<'a> {
         let (graph, end) = (&self.draft.graph, self.layout.scope_at(header.next()).end);
         for value in graph.values().filter(|&value| (header..=end.next()).contains(&graph[value].site)) {
             let (node, is_inside) = (&graph[value], graph[value].site < end);
-            // A phi's first operand is only read before the loop.
-            let read_inside = node.args.iter().skip(node.is_phi().into()).filter(|_| is_inside || node.is_phi());
+            // The first operand of this loop's own phis is only read before it.
+            let is_own_phi = node.is_phi() && (node.site == header || !is_inside);
+            let read_inside = node.args.iter().skip(is_own_phi.into()).filter(|_| is_inside || is_own_phi);
             read_inside.filter(|&&arg| graph[arg].site < header).for_each(|&arg| self.save(arg));
         }
         for phi in self.phis(header).chain(self.phis(end.next()).filter(|_| header != HEADER)) {

@@ -3,7 +3,7 @@
 
 use super::cost::{Estimate, Time};
 use super::draft::{Action, Draft};
-use super::legality::{Analysis, Role, Workspace, analyse};
+use super::legality::{Analysis, Carried, Role, Workspace, analyse};
 use super::lower::lower;
 use super::pack::pack;
 use super::pass::{self, Pass, Plan};
@@ -80,7 +80,7 @@ impl Planner<'_> {
 
     fn versions(&self, workspace: &mut Workspace, follows_copy: bool) -> Result<Vec<Candidate>, Refusal> {
         let analysis = analyse(self.subject, workspace)?;
-        if self.is_remainder(&analysis) {
+        if self.is_remainder(workspace, &analysis) {
             return Err(Refusal::Remainder);
         }
         let whole = self.widths(workspace, &analysis, follows_copy);
@@ -109,13 +109,15 @@ impl Planner<'_> {
         }
     }
 
-    fn is_remainder(&self, analysis: &Analysis) -> bool {
+    fn is_remainder(&self, workspace: &Workspace, analysis: &Analysis) -> bool {
         let header = self.subject.region.sites.start;
-        let mut inductions = analysis.carried.iter().filter(|carried| matches!(carried.role, Role::Induction { .. }));
+        let starts_rounded = |carried: &Carried| {
+            let Role::Induction { step, .. } = carried.role else { return false };
+            let counts_down = workspace.terms.exact(step, Sign::Signed).is_some_and(|step| step < 0);
+            self.subject.surroundings.starts_after_rounded(carried.local, header, counts_down)
+        };
         // It also runs in full where the compiler's own checks for overlap fail, as they do in place.
-        !self.is_hot
-            && !self.subject.has_vectors
-            && inductions.any(|carried| self.subject.surroundings.starts_rounded(carried.local, header))
+        !self.is_hot && !self.subject.has_vectors && analysis.carried.iter().any(starts_rounded)
     }
 
     /// The best copy, and for short rows a narrower one after it.
@@ -137,7 +139,13 @@ impl Planner<'_> {
         let plan = |iterations| Plan { width: Width { iterations, transposes }, blends: true, follows_copy };
         let mut best = Err(Refusal::TooLarge);
         for iterations in (0..=filling.ilog2()).rev().map(|power| 1 << power).filter(fits) {
-            best = self.variants(workspace, analysis, plan(iterations));
+            let narrower = self.variants(workspace, analysis, plan(iterations));
+            // That a narrow copy gains nothing is not why there is no wide one.
+            if matches!((&best, &narrower), (Err(Refusal::Dependence | Refusal::TooManyStreams), Err(Refusal::NoGain)))
+            {
+                break;
+            }
+            best = narrower;
             if !matches!(
                 best,
                 Err(Refusal::Dependence | Refusal::MixedWidths | Refusal::TooManyStreams | Refusal::TooShort)
@@ -159,8 +167,9 @@ impl Planner<'_> {
             |times: usize| Plan { width: Width { iterations: first.width.iterations * times, ..first.width }, ..first };
         // Rows are often short, so only a loop that is not in another one gains by a longer pass.
         if !is_inner && (self.is_hot || self.subject.has_vectors) {
-            let times =
-                [4, 2].into_iter().find(|&times| self.instructions(copies[0].time()) * times as i64 <= 2 * i64::from(SHORT_PASS));
+            let times = [4, 2]
+                .into_iter()
+                .find(|&times| self.instructions(copies[0].time()) * times as i64 <= 2 * i64::from(SHORT_PASS));
             let longer = times.map(wider).filter(|plan| fits(&plan.width.iterations));
             if let Some(Ok(longer)) = longer.map(|plan| self.looping(workspace, analysis, plan)) {
                 let shorter = std::mem::replace(&mut copies[0], longer);
@@ -257,6 +266,9 @@ impl Planner<'_> {
         }
         candidate.draft.polish(&candidate.layout, settings);
         lower(&mut candidate.draft)?;
+        if !candidate.draft.is_well_placed(&candidate.layout) {
+            return Err(Refusal::Dependence);
+        }
         candidate.estimate = Estimate::of(&candidate.draft, &candidate.layout, weights);
         candidate.fewest_passes = self.fewest_passes(&candidate).ok_or(Refusal::NoGain)?;
         if i128::from(candidate.fewest_passes) > most_passes { Err(Refusal::TooShort) } else { Ok(candidate) }

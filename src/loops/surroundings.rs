@@ -178,23 +178,28 @@ impl<'a> Surroundings<'a> {
         totals.lane(phi).filter(|&lane| graph[phi].args[1..].iter().all(|&next| totals.lane(next) == Some(lane)))
     }
 
-    /// Whether `local` may enter the loop at `header` as a count that was rounded down to whole vectors.
-    pub fn starts_rounded(&self, local: Local, header: Site) -> bool {
+    /// Whether `local` may enter the loop at `header` where a count that was rounded down to whole vectors ends: as
+    /// that count, or if it `counts_down`, as what that leaves.
+    pub fn starts_after_rounded(&self, local: Local, header: Site, counts_down: bool) -> bool {
         const MOST_VALUES: usize = 24;
         let graph = &self.function.graph;
         let mut values = Vec::from_iter(self.value_before(local, header));
-        let mut next = 0;
+        let (mut next, mut is_main_count) = (0, counts_down);
         while let Some(&value) = values.get(next).filter(|_| next < MOST_VALUES) {
             let node = &graph[value];
             let args = node.args.iter().map(|&arg| graph.resolve(arg));
             match node.kind {
                 NodeKind::Op(Op::Logic(Logic::And, _)) => {
                     let rounds = |mask: u128| (1..=6).contains(&mask.trailing_zeros()) && mask.count_ones() > 16;
-                    if args.filter_map(|arg| graph.constant(arg)).any(rounds) {
+                    if args.filter_map(|arg| graph.constant(arg)).any(rounds) && !is_main_count {
                         return true;
                     }
                 }
-                NodeKind::Phi | NodeKind::Diamond | NodeKind::Op(Op::Int(Int::Sub, _)) => values.extend(args.take(4)),
+                NodeKind::Op(Op::Int(Int::Sub, _)) => {
+                    is_main_count = false;
+                    values.extend(args);
+                }
+                NodeKind::Phi | NodeKind::Diamond => values.extend(args.take(4)),
                 _ => {}
             }
             next += 1;

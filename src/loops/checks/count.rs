@@ -90,7 +90,12 @@ impl Family {
         };
         let earliest = self.tests.iter().min_by_key(|test| lead(test)).unwrap_or(&self.tests[0]);
         let spread = self.tests.iter().map(lead).max().unwrap_or(0) - lead(earliest);
-        let spread = spread - spared.map_or(0, |parts| closing.abs() / parts as i64);
+        // Only if the tests are evenly spaced does one step less spare just the last, and leave it to the next pass.
+        let spacing = spared.map(|parts| (parts, closing.abs() / parts as i64)).filter(|&(parts, spacing)| {
+            spacing * parts as i64 == closing.abs()
+                && self.tests.iter().map(lead).eq((0..parts as i64).map(|part| part * spacing))
+        });
+        let spread = spread - spacing.map_or(0, |(_, spacing)| spacing);
         let [left, right] = [&earliest.left, &earliest.right].map(|side| terms.start(side, lane));
         let (least, greatest) = lane.limits(sign);
         let (from, to, is_strict) = match relation {

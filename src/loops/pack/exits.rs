@@ -24,22 +24,24 @@ impl Packing<'_, '_, '_> {
         for group in checks.chunk_by(|a, b| a.0 == b.0) {
             let site = group[0].0.0;
             let mut masks = Vec::new();
-            for &(_, action, value) in group {
-                let is_alike = |check: &&(_, Action, Value)| {
-                    check.1 == Action::Leave && shapes.member(check.2).shape == shapes.member(value).shape
+            let mut pending: Vec<_> = group.iter().map(|&(_, action, value)| (action, value)).collect();
+            while let Some(&(action, value)) = pending.first() {
+                let class = |(action, value): (Action, Value)| {
+                    let member = shapes.member(value);
+                    member.shape.filter(|_| action == Action::Leave && member.lineage.varies)
                 };
-                let mut alike: Vec<_> = group.iter().filter(is_alike).map(|check| check.2).collect();
+                let is_alike = |check: &mut (Action, Value)| {
+                    *check == (action, value) || class(*check).is_some_and(|own| Some(own) == class((action, value)))
+                };
+                let mut alike: Vec<_> = pending.extract_if(.., is_alike).map(|check| check.1).collect();
                 let is_wide = shapes.member(value).work > 4 && alike.len() > 1;
-                if action != Action::Leave
-                    || !shapes.member(value).lineage.varies
-                    || alike.len() < FEWEST_LANES && !is_wide
-                {
-                    self.step(site, action, value);
-                } else if alike[0] == value {
-                    alike.sort_by(|&a, &b| shapes.order(a, b));
-                    alike
-                        .chunks(16)
-                        .try_for_each(|conditions| self.packer.masks(conditions).map(|new| masks.extend(new)))?;
+                if class((action, value)).is_none() || alike.len() < FEWEST_LANES && !is_wide {
+                    alike.into_iter().for_each(|value| self.step(site, action, value));
+                    continue;
+                }
+                alike.sort_by(|&a, &b| shapes.order(a, b));
+                for conditions in alike.chunks(16) {
+                    masks.extend(self.packer.masks(conditions)?);
                 }
             }
             let cx = self.cx();

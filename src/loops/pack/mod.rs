@@ -8,6 +8,8 @@ mod scalars;
 mod shapes;
 mod stores;
 
+use rustc_hash::FxHashSet;
+
 use super::draft::{Action, Draft, Step};
 use super::pass::Pass;
 use super::refusal::Refusal;
@@ -52,6 +54,12 @@ pub fn pack(
     let roots = bytes.filter_map(|byte| byte.source()).chain(addends).chain(outline.leaves.iter().copied());
     let shapes =
         Shapes::of(&mut terms, roots.chain(outline.steps.iter().map(|step| step.2)), &streams, last_segment > GUARD);
+    // A load that an earlier trace made, and this one did not, has neither an address nor checks.
+    let checked: FxHashSet<_> = streams.iter().flat_map(|stream| &stream.loads).collect();
+    let is_unchecked = |value: Value| matches!(terms.graph[value].kind, NodeKind::Load(_)) && !checked.contains(&value);
+    if terms.graph.live_values().any(is_unchecked) {
+        return Err(Refusal::Dependence);
+    }
     let readable: Vec<_> = streams.iter().map(|stream| (stream.pointer, stream.span.length)).collect();
     let guarded = Guarded { readable: readable.clone(), totals: Vec::new() };
     let settings = Settings { guarded: Some(&guarded), ..*settings };

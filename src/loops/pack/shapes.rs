@@ -18,7 +18,8 @@ enum Top {
     Given(Option<Ty>),
     /// With its segment, and how many loads lead to it. Checks are ordered by those, so a class must not mix them.
     Load(LoadKind, Site, u8),
-    Op(Op),
+    /// With its segment: one vector cannot hold terms from inside an inner loop and from after it.
+    Op(Op, Site),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -97,7 +98,7 @@ impl Shapes {
                 }
                 (self.members[value.index()].work, self.members[value.index()].anchor) = (work, anchor);
                 let op = if let Op::Extract(lane, sign, _) = op { Op::Extract(lane, sign, 0) } else { op };
-                Shape { top: Top::Op(op), operands }
+                Shape { top: Top::Op(op, node.site), operands }
             }
             _ => leaf(Top::Given(node.ty)),
         }
@@ -109,7 +110,7 @@ impl Shapes {
 
     /// The terms that are computed as `value` is, from data.
     pub fn class(&self, value: Value) -> &[Value] {
-        let is_computed = |id: &ShapeId| matches!(self.shapes[id.index()].top, Top::Op(_));
+        let is_computed = |id: &ShapeId| matches!(self.shapes[id.index()].top, Top::Op(..));
         self.member(value).shape.filter(is_computed).map_or(&[], |id| &self.classes[id.index()])
     }
 

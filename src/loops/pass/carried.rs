@@ -69,14 +69,30 @@ impl<'a> State<'a> {
         }
     }
 
-    pub fn after(&self, trace: &mut Trace, path: &Path, outline: &mut Outline) -> Result<(), Refusal> {
+    pub fn after(
+        &self,
+        trace: &mut Trace,
+        iteration: usize,
+        path: &Path,
+        outline: &mut Outline,
+    ) -> Result<(), Refusal> {
         let Carried { local, role, .. } = *self.carried;
         let next = trace.local(path, local);
         if let Some(reduction) = outline.reductions.iter_mut().find(|reduction| reduction.local == local) {
             let found = addends(trace.terms, next, self.current).filter(|found| found.0 == reduction.op);
             reduction.addends.extend(found.ok_or(Refusal::Recurrence)?.1);
         }
-        if matches!(role, Role::Settled(value) if value != next) { Err(Refusal::Recurrence) } else { Ok(()) }
+        // The role was found from one iteration, which cannot see what an earlier one has stored.
+        let terms = &mut *trace.terms;
+        let keeps_role = match (role, self.before(terms, iteration)) {
+            (Role::Settled(value), _) => value == next,
+            (Role::Induction { shape: Shape::Scalar(_), step }, Some(before)) => {
+                terms.difference(next, before) == terms.sum(step)
+            }
+            (Role::Induction { .. }, _) => terms.lineage(next).loads == 0,
+            _ => true,
+        };
+        if keeps_role { Ok(()) } else { Err(Refusal::Recurrence) }
     }
 
     /// Closes its phi, and sets the local once so many passes are `made`.

@@ -115,7 +115,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
         (path, latch) = trace.iteration(path)?;
         latches.extend(latch);
         for state in &states {
-            state.after(&mut trace, &path, &mut outline)?;
+            state.after(&mut trace, iteration, &path, &mut outline)?;
         }
     }
     trace.confirm_invariant_loads()?;
@@ -191,10 +191,12 @@ fn finished(
     let inner_counts = outline.steps.iter().filter(|step| step.1 == Action::Repeat).map(|step| &step.2);
     // Such a load would be made once, and never see another thread's store.
     let waits = |value: &Value| terms.lineage(*value).is_loaded_early;
-    if is_loop && memory.is_shared && outline.leaves.iter().chain(&repeats).chain(inner_counts).any(waits) {
+    let may_wait = outline.leaves.iter().chain(&repeats).chain(inner_counts).any(waits);
+    let mut streams = streams(terms, accesses, &events, is_loop)?;
+    let is_early = |stream: &Stream| stream.table.is_some() || terms.is_invariant(stream.pointer);
+    if is_loop && memory.is_shared && (may_wait || repeats.is_none() && streams.iter().any(is_early)) {
         return Err(Refusal::SharedMemory);
     }
-    let mut streams = streams(terms, accesses, &events, is_loop)?;
     let pieces = pieces(terms, memory, &mut streams, &path.cells, blends);
     let bounds = Bounds::new(terms, memory, repeats);
     let mut spans: Vec<&Span> = Vec::new();

@@ -17,8 +17,12 @@ impl Terms {
 
     /// Sums will not look into `phi`, whatever operands it gets.
     pub fn keep_as_atom(&mut self, phi: Value) {
-        if matches!(self.ty(phi), Ty::I32 | Ty::I64) {
-            self.sum(phi);
+        for lane in [Lane::I32, Lane::I64] {
+            let count =
+                if self.ty(phi) == Ty::V128 { lane.count() } else { usize::from(self.ty(phi) == lane.scalar()) };
+            for index in 0..count {
+                self.sums.of(&self.graph, phi, lane, index as u8);
+            }
         }
     }
 
@@ -65,6 +69,7 @@ impl Terms {
         terms.sort_by_key(|&(atom, _)| self.segment_of(atom));
         terms.into_iter().fold(self.number(lane, constant as i64), |total, (atom, coefficient)| {
             let Atom::Lane(value, index) = atom else {
+                assert!(atom == PASSES, "the phis of inner loops are atoms");
                 let step = self.number(lane, coefficient as i64);
                 return self.induction(total, step, Shape::Scalar(lane), Facts::NOTHING);
             };
