@@ -53,7 +53,7 @@ impl Weights {
         self.chosen().map(times).max().unwrap_or(1).into()
     }
 
-    pub(super) fn chosen(&self) -> impl Iterator<Item = Target> {
+    pub fn chosen(&self) -> impl Iterator<Item = Target> {
         Target::all().filter(|target| self.by_target[target.index()] > 0)
     }
 }

@@ -88,7 +88,7 @@ impl Formula {
         Formula(Arc::new(Term::Parameter(index, lane.scalar())))
     }
 
-    fn of(op: Op, operands: &[&Formula]) -> Formula {
+    pub fn of(op: Op, operands: &[&Formula]) -> Formula {
         Formula(Arc::new(Term::Apply(op, operands.iter().map(|&operand| operand.clone()).collect())))
     }
 

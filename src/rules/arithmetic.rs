@@ -1,6 +1,7 @@
 //! Integer operations that x64 lacks or does slowly, where a cheaper one gives the same bits.
 
 use crate::analysis::Byte;
+use crate::cost::{Cpu, Engine, Target};
 use crate::engine::context::{Cx, Expr};
 use crate::engine::gather::gather;
 use crate::engine::vectorize::by_each_policy;
@@ -116,6 +117,11 @@ pub fn wrapping_q15(cx: &mut Cx) -> Option<Value> {
     };
     let lanes: Vec<_> = cx.root_bytes?.chunks(2).map(factors).collect::<Option<_>>()?;
     let may_wrap = lanes.iter().flatten().any(may_saturate);
+    // There the correction makes it 7% slower than the wide lanes, which no count of instructions shows.
+    let loser = Target { engine: Engine::JavaScriptCore, cpu: Cpu::X64 };
+    if may_wrap && cx.settings.weights.chosen().any(|target| target == loser) {
+        return None;
+    }
     by_each_policy(cx, |packer| {
         let [a, b] = [0, 1].map(|side| {
             packer.pack_parts(Lane::I16, lanes.iter().map(|lane| lane.as_ref().map(|factors| &factors[side])))

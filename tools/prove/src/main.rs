@@ -42,6 +42,8 @@ enum Check {
     Analysis,
     /// The checks of a copy rule out exits, wraps, traps and conflicts, and wrong checks are refuted
     Guards,
+    /// Known functions equal their short forms
+    Routines,
     /// The rewrites made to the rules' test cases, the kernels and the published modules are right
     Corpus,
 }
@@ -54,6 +56,7 @@ fn main() -> Result<()> {
         Check::WrongRules => checks::wrong_rules::check(&decider),
         Check::Analysis => checks::analysis::check(&decider),
         Check::Guards => checks::guards::check(&decider),
+        Check::Routines => checks::routines::check(&decider),
         Check::Corpus => checks::modules::check(&decider, &checks::modules::corpus()?, &options, max_unproved),
     };
     if modules.is_empty() {

@@ -4,5 +4,6 @@ pub mod analysis;
 pub mod domain;
 pub mod guards;
 pub mod modules;
+pub mod routines;
 mod sketch;
 pub mod wrong_rules;

@@ -29,12 +29,23 @@ pub enum Decision {
 /// Threads that meet the same query wait for the first.
 type Slot = Arc<OnceLock<Result<Decision, String>>>;
 
-#[derive(Default)]
 pub struct Decider {
     decided: Mutex<FxHashMap<Query, Slot>>,
+    /// Multiplies every budget.
+    patience: u32,
+}
+
+impl Default for Decider {
+    fn default() -> Decider {
+        Decider::with_patience(1)
+    }
 }
 
 impl Decider {
+    pub fn with_patience(patience: u32) -> Decider {
+        Decider { decided: Mutex::default(), patience }
+    }
+
     pub fn decide(&self, query: &Query) -> Result<Decision> {
         let known = self.decided().get(query).cloned();
         let slot = match known {
@@ -62,13 +73,13 @@ impl Decider {
         let Some(parts) =
             cases::split(query).or_else(|| operands::split(query)).or_else(|| addends::split(query, difference))
         else {
-            return solve(query);
+            return solve(query, self.patience);
         };
         let mut worst = Decision::SameNormalForm;
         for part in parts {
             worst = worst.max(self.decide(&part)?);
             if worst > Decision::Exhausted {
-                return solve(query);
+                return solve(query, self.patience);
             }
         }
         Ok(worst)
@@ -79,9 +90,9 @@ impl Decider {
     }
 }
 
-fn solve(query: &Query) -> Result<Decision> {
-    for &(method, budget) in attempts(query) {
-        match solver::solve(query, method, budget)? {
+fn solve(query: &Query, patience: u32) -> Result<Decision> {
+    for &(method, Budget(steps)) in attempts(query) {
+        match solver::solve(query, method, Budget(steps * patience))? {
             Answer::Holds => return Ok(Decision::Solved),
             Answer::Fails(assignment) if query.is_refuted_by(&assignment, &mut Vec::new()) => {
                 return Ok(Decision::Refuted(assignment));
