@@ -35,6 +35,10 @@ pub struct Offer {
     pub(super) result: Option<Ty>,
     /// In one call of the function.
     pub saving: Cost,
+    /// For each iteration, or each time that straight-line code runs.
+    pub saving_each: Cost,
+    /// How many loops are around that.
+    pub depth: u32,
     /// The share of the region's time that is left, in 1024ths.
     pub share: Score,
     /// How many iterations a pass of each copy does. `None` is all.
@@ -120,17 +124,17 @@ fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, is_h
     };
     let first = &copies[0];
     let saved = first.replaced.whole - first.time().whole;
-    let saving = match first.iterations() {
-        Some(iterations) => Frequency::at(layout, region.sites.start.next()).of(saved).shared_by(iterations as i32),
-        None => Frequency::at(layout, region.sites.start).of(saved),
-    };
+    let site = if first.iterations().is_some() { region.sites.start.next() } else { region.sites.start };
+    let each = |cost: Cost| cost.shared_by(first.iterations().unwrap_or(1) as i32);
     Ok(Offer {
         kind: COPY_KINDS[if has_vectors { 0 } else { 1 + usize::from(region.looping.is_none()) }],
         sites: region.sites.clone(),
         copies: copies.iter().map(emitted).collect(),
         is_wrapped: needs_wrapper,
         result: operands(Action::Result).next().and_then(|result| result.ty),
-        saving,
+        saving: each(Frequency::at(layout, site).of(saved)),
+        saving_each: each(saved),
+        depth: layout.loop_at(site).map_or(0, |innermost| innermost.loop_depth),
         share: planner.share(first),
         iterations: copies.iter().map(Candidate::iterations).collect(),
         assigned: surroundings.assigned(&region.sites),

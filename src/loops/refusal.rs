@@ -29,6 +29,8 @@ pub enum Refusal {
     Cold,
     /// Its copy does not fit in what is left of the allowance.
     Allowance,
+    /// By the profile, it would save too little for its bytes.
+    Slight,
     /// More promising functions used up the effort that the allowance pays for.
     Effort,
 }
@@ -68,6 +70,7 @@ impl Refusal {
             Refusal::Nested => "A loop around it, or in it, gains more from a copy.",
             Refusal::Cold => "The profile shows no time in this function.",
             Refusal::Allowance => "Its copy does not fit in the allowance. Pass --profile, or a larger --max-growth.",
+            Refusal::Slight => "By the profile, its copy would save too little for its size. Pass --max-growth to get it.",
             Refusal::Effort => "More promising functions came first. Pass --profile, or a larger --max-growth.",
         }
     }

@@ -33,6 +33,10 @@ impl Allowance {
         Allowance { size: size.saturating_sub(charged), charged, bytes: job.max_growth, share: job.max_growth_share }
     }
 
+    pub fn is_default(&self) -> bool {
+        self.bytes.is_none() && self.share.is_none()
+    }
+
     fn for_size(&self, size: usize) -> usize {
         match (self.bytes, self.share) {
             (None, None) => DEFAULT_SHARE.of(size) + size.min(DEFAULT_BYTES),

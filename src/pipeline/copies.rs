@@ -16,6 +16,14 @@ use crate::loops::{Callees, Offer, Refusal, Remark, Verdict, charge, offers, pri
 use crate::profile::Share;
 use crate::report::{FunctionIndex, LeftBehind, Pass};
 
+/// How often code runs, by how many loops are around it in its own function. Callers have loops too, so a row
+/// function is nearly as likely to be hot as the inside of a nest.
+const RUNS_BY_DEPTH: [i128; 4] = [1, 16, 24, 32];
+/// From this share of the time on, speed counts for more than bytes.
+const HOT: Share = Share(2_000);
+/// With a profile and the default allowance, a copy must save this share of the time for every so many bytes.
+const LEAST_SAVING: (Share, usize) = (Share(1), 2);
+
 /// Which functions are examined for copies.
 pub struct Scope {
     pub examined: BTreeSet<FunctionIndex>,
@@ -71,7 +79,8 @@ impl Bid {
     pub fn of(job: &Job, scope: &Scope, rewritten: Rewritten) -> (Option<Bid>, Vec<Remark>) {
         let Ok(function) = lift(&rewritten.code) else { return (None, Vec::new()) };
         let settings = Settings { function: rewritten.report.index, ..job.settings };
-        let (offers, remarks) = offers(&function, &scope.callees, &settings, job.heat.is_some());
+        let is_hot = job.heat.is_some_and(|heat| heat.share(settings.function) >= HOT);
+        let (offers, remarks) = offers(&function, &scope.callees, &settings, is_hot);
         let cost = if offers.is_empty() { Cost::default() } else { total_cost(&function) };
         ((!offers.is_empty()).then_some(Bid { rewritten, offers, cost }), remarks)
     }
@@ -84,7 +93,11 @@ impl Bid {
                 (i128::from(heat.share(self.rewritten.report.index).0) << 16) * time(&offer.saving)
                     / time(&self.cost).max(1)
             }
-            None => time(&offer.saving),
+            None => {
+                // A function with many loops chooses between them, or runs them one after another.
+                let runs = RUNS_BY_DEPTH[RUNS_BY_DEPTH.len().min(offer.depth as usize + 1) - 1];
+                time(&offer.saving_each) * runs / (self.offers.len().isqrt() as i128)
+            }
         }
     }
 
@@ -135,7 +148,12 @@ pub fn take_best(job: &Job, allowance: &Allowance, bids: &[(&Body, Bid)], run: &
             .zip(prices(&bid.rewritten.code, &bid.offers))
             .map(move |(offer, price)| (function, offer, price))
     });
-    let mut priced: Vec<_> = priced.collect();
+    let (mut priced, slight): (Vec<_>, Vec<_>) = priced.partition(|&(function, offer, price)| {
+        let least = (i128::from(LEAST_SAVING.0.0) << 16) * price as i128 / LEAST_SAVING.1 as i128;
+        job.heat.is_none() || !allowance.is_default() || bids[function].1.worth(job, offer) >= least
+    });
+    let too_slight = Verdict::Refused(Refusal::Slight);
+    run.remarks.extend(slight.iter().map(|&(function, offer, _)| bids[function].1.remark(offer, too_slight.clone())));
     priced.sort_by_cached_key(|&(function, offer, price)| {
         Reverse((bids[function].1.worth(job, offer) << 16) / price as i128)
     });
