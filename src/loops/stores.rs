@@ -75,5 +75,7 @@ fn write_back(terms: &mut Terms, stream: &mut Stream, address: Address) -> Value
     stream.span.length = stream.span.length.max(bytes.end);
     stream.span.touches.push(Touch { bytes: bytes.clone(), is_store: false, time: AFTER_ALL });
     stream.span.touches.push(Touch { bytes, is_store: true, time: last });
-    terms.node(NodeKind::Load(Load { kind: LoadKind::Vector, address }), &[stream.pointer], GUARD)
+    let load = terms.node(NodeKind::Load(Load { kind: LoadKind::Vector, address }), &[stream.pointer], GUARD);
+    stream.loads.push(load);
+    load
 }

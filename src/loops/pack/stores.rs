@@ -51,7 +51,7 @@ impl Packing<'_, '_, '_> {
                 last.pointer == next.pointer && last.address.offset + last.bytes.len() as u64 == next.address.offset;
             let is_alike = member(last).shape == member(next).shape && !is_plain(last);
             filled += size;
-            filled <= 16 && filled % size == 0 && (is_adjacent || is_alike) && !is_plain(next)
+            filled <= 16 && filled.is_multiple_of(size) && (is_adjacent || is_alike) && !is_plain(next)
         };
         1 + pieces.windows(2).take_while(joins).count()
     }

@@ -202,7 +202,7 @@ fn finished(
     let mut spans: Vec<&Span> = Vec::new();
     for stream in &streams {
         let span = stream.checked();
-        if stream.table.is_none() || !spans.iter().any(|other| *other == span) {
+        if stream.table.is_none() || !spans.contains(&span) {
             spans.push(span);
         }
     }

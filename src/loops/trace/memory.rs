@@ -90,7 +90,7 @@ impl Accesses {
             span = span.plus(range.times(crate::analysis::Range::new(factor, factor)));
         }
         let is_small = span.span() < LARGEST_TABLE && span.magnitude().max < FARTHEST.into();
-        (is_small && !indices.terms.is_empty()).then(|| span.min as i64..span.max as i64)
+        (is_small && !indices.terms.is_empty()).then_some(span.min as i64..span.max as i64)
     }
 }
 
