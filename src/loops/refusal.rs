@@ -70,7 +70,9 @@ impl Refusal {
             Refusal::Nested => "A loop around it, or in it, gains more from a copy.",
             Refusal::Cold => "The profile shows no time in this function.",
             Refusal::Allowance => "Its copy does not fit in the allowance. Pass --profile, or a larger --max-growth.",
-            Refusal::Slight => "By the profile, its copy would save too little for its size. Pass --max-growth to get it.",
+            Refusal::Slight => {
+                "By the profile, its copy would save too little for its size. Pass --max-growth to get it."
+            }
             Refusal::Effort => "More promising functions came first. Pass --profile, or a larger --max-growth.",
         }
     }

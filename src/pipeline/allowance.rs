@@ -12,10 +12,10 @@ use crate::options::Percentage;
 /// By default a module may grow by this much of its size, and by the smaller of its size and so many bytes.
 const DEFAULT_SHARE: Percentage = Percentage::whole(4);
 const DEFAULT_BYTES: usize = 32 << 10;
-/// Without a profile, scalar functions are examined up to so many instructions, and so many more for each byte of
-/// the allowance.
+/// Without a profile, functions are examined up to so many instructions, and one more for every so many bytes of the
+/// allowance. Their offers then come to about twice the allowance.
 const EXAMINED_FOR_FREE: usize = 100_000;
-const EXAMINED_PER_BYTE: usize = 1;
+const BYTES_PER_EXAMINED: usize = 3;
 
 pub struct Allowance {
     /// The module's size without its copies. Custom sections do not count, so that debug data makes no difference.
@@ -55,19 +55,18 @@ impl Allowance {
         self.for_size(self.size.saturating_add_signed(grown)).saturating_sub(self.charged)
     }
 
-    /// The first of `bodies` that the effort pays for, those with the most promise for their size first. It goes by
-    /// what the rules cannot change, so that a second run examines the same.
-    pub fn shortlist<'a>(&self, job: &Job, mut bodies: Vec<&'a Body<'a>>) -> (Vec<&'a Body<'a>>, Vec<&'a Body<'a>>) {
-        let scalar = job.module.bodies.iter().filter(|body| !body.computes_on_vectors);
-        let size: usize = scalar.map(|body| body.prospect.size as usize).sum();
-        // There are about five bytes for each instruction that is counted.
-        let mut effort = EXAMINED_FOR_FREE.saturating_add(self.for_size(5 * size).saturating_mul(EXAMINED_PER_BYTE));
-        bodies
-            .sort_by_key(|body| Reverse((u64::from(body.prospect.promise) << 16) / u64::from(body.prospect.size + 32)));
+    /// The first of `bodies` that the effort pays for, and the rest. Hot loops are mostly in small functions that do
+    /// little else, so those go first.
+    pub fn shortlist<'a>(&self, mut bodies: Vec<&'a Body<'a>>) -> (Vec<&'a Body<'a>>, Vec<&'a Body<'a>>) {
+        const PROLOGUE: u128 = 32;
+        let mut effort = EXAMINED_FOR_FREE.saturating_add(self.for_size(self.size) / BYTES_PER_EXAMINED);
+        bodies.sort_by_cached_key(|Body { prospect, .. }| {
+            Reverse((u128::from(prospect.promise).pow(2) << 48) / (u128::from(prospect.size) + PROLOGUE).pow(3))
+        });
         let is_paid =
             |body: &&&Body| effort.checked_sub(body.prospect.size as usize).map(|left| effort = left).is_some();
         let paid = bodies.iter().take_while(is_paid).count();
-        let rest = bodies.split_off(paid);
+        let rest = bodies.split_off(if paid < bodies.len() && self.left(0) == 0 { 0 } else { paid });
         (bodies, rest)
     }
 }

@@ -42,17 +42,15 @@ impl Scope {
             Some(heat) if heat.share(body.index()) == Share::NONE => Some(Refusal::Cold),
             _ => None,
         };
-        let (mut examined, mut scalar, mut passed_over) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut wanted, mut passed_over) = (Vec::new(), Vec::new());
         let has_promise = |body: &&Body| body.computes_on_vectors || body.prospect.promise > 0;
         for body in job.module.bodies.iter().filter(has_promise).filter(|body| (job.is_chosen)(body.index())) {
             match refusal(body) {
                 Some(refusal) => passed_over.push((body.index(), refusal)),
-                None if body.computes_on_vectors || job.heat.is_some() => examined.push(body),
-                None => scalar.push(body),
+                None => wanted.push(body),
             }
         }
-        let (paid, unpaid) = allowance.shortlist(job, scalar);
-        examined.extend(paid);
+        let (examined, unpaid) = if job.heat.is_some() { (wanted, Vec::new()) } else { allowance.shortlist(wanted) };
         passed_over.extend(unpaid.iter().map(|body| (body.index(), Refusal::Effort)));
         let called: BTreeSet<_> = examined.iter().flat_map(|body| &body.prospect.callees).collect();
         let pure: Vec<_> = called
@@ -159,14 +157,13 @@ pub fn take_best(job: &Job, allowance: &Allowance, bids: &[(&Body, Bid)], run: &
     });
     let cheapest = priced.iter().map(|&(.., price)| price).min();
     let grown = growth(job, &run.outcomes);
-    // The first copy is charged with what the rules have added, so that a second run knows.
-    let (mut left, mut surcharge) = (allowance.left(grown), grown.max(0).unsigned_abs());
+    let mut left = allowance.left(grown);
     let mut taken = vec![Vec::new(); bids.len()];
     for (function, offer, price) in priced {
         let verdict = match left.checked_sub(price) {
             Some(rest) => {
                 left = rest;
-                taken[function].push((offer, price + std::mem::take(&mut surcharge)));
+                taken[function].push((offer, price));
                 Verdict::Copied { kind: offer.kind, iterations: offer.iterations.clone(), share: offer.share }
             }
             None => {
@@ -180,6 +177,11 @@ pub fn take_best(job: &Job, allowance: &Allowance, bids: &[(&Body, Bid)], run: &
         };
         run.remarks.push(bids[function].1.remark(offer, verdict));
     }
+    // A second run must know what the rules have added. It would draw up another shortlist, too, so it gets nothing
+    // to spend on that.
+    let was_shortlisted = run.left_behind.functions > 0;
+    let surcharge = grown.max(0).unsigned_abs() + if was_shortlisted { left } else { 0 };
+    taken.iter_mut().flatten().take(1).for_each(|(_, charge)| *charge += surcharge);
     let finished = bids.par_iter().zip(taken).filter(|(_, taken)| !taken.is_empty()).map(|((body, bid), mut taken)| {
         taken.sort_by_key(|(offer, _)| offer.sites.start);
         let before = match run.outcomes.get(&body.index()) {
@@ -190,21 +192,21 @@ pub fn take_best(job: &Job, allowance: &Allowance, bids: &[(&Body, Bid)], run: &
     });
     let finished: Vec<_> = finished.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     let would_fit_later = cheapest.is_some_and(|price| price <= allowance.left_after(grown));
-    if finished.is_empty() && grown > 0 && would_fit_later {
-        record_growth(job, grown.unsigned_abs(), &mut run.outcomes)?;
+    if finished.is_empty() && surcharge > 0 && (would_fit_later || was_shortlisted) {
+        record_surcharge(job, surcharge, &mut run.outcomes)?;
     }
     run.outcomes.extend(finished);
     Ok(())
 }
 
-/// Leaves a later run word of what the rules have added, which it would otherwise take for the module's own size.
-fn record_growth(job: &Job, grown: usize, outcomes: &mut Outcomes) -> Result<()> {
+/// Where there is no copy to carry it, charges a function that has changed anyway.
+fn record_surcharge(job: &Job, bytes: usize, outcomes: &mut Outcomes) -> Result<()> {
     let changed =
         outcomes.iter().filter(|(_, outcome)| outcome.is_ok()).filter_map(|(&index, _)| job.module.body(index));
     let smallest = Vec::from_iter(changed.min_by_key(|body| body.whole.len()));
     let charged = for_each_function(job, &smallest, |body, loaded| {
         let Ok(mut rewritten) = loaded.and_then(|loaded| loaded.by_rules(job, body)) else { return Ok(None) };
-        charge(&mut rewritten.code, grown);
+        charge(&mut rewritten.code, bytes);
         Ok(finish(job, body, &rewritten)?.map(|outcome| (body.index(), outcome)))
     })?;
     outcomes.extend(charged.into_iter().flatten());
