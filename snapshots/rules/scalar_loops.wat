@@ -1,7 +1,8 @@
 ;; Scalar code that gets a checked vector copy.
 ;; fires: vectorize-loop, vectorize-block
 (module
-  (memory 1 4)
+  ;; With a fixed size, no guard pays for asking it, and even a short block gains.
+  (memory 1 1)
 
   ;; With this, the module needs SIMD already.
   (func (export "identity") (param $v v128) (result v128) (local.get $v))

@@ -88,8 +88,10 @@ impl Bid {
         let time = |cost: &Cost| i128::from(job.settings.weights.time(cost));
         match job.heat {
             Some(heat) => {
-                (i128::from(heat.share(self.rewritten.report.index).0) << 16) * time(&offer.saving)
-                    / time(&self.cost).max(1)
+                let whole = i128::from(heat.share(self.rewritten.report.index).0) << 16;
+                // The profile does not say where in the function the time goes, and the estimate may well be wrong.
+                let by_equal_parts = whole * i128::from(1024 - offer.share) / 1024 / self.offers.len() as i128;
+                (whole * time(&offer.saving) / time(&self.cost).max(1)).max(by_equal_parts / 2)
             }
             None => {
                 // A function with many loops chooses between them, or runs them one after another.
