@@ -14,6 +14,7 @@ use super::output::Place;
 const EXAMPLES: &str = "\
 Examples:
   wasm-simd-opt app.wasm -o app.wasm          Optimize in place, after wasm-opt
+  wasm-simd-opt --in-place dist/*.wasm        The same for several files
   wasm-simd-opt app.wasm --report             See what would gain, and write nothing
   wasm-simd-opt app.wasm --explain blur_row   See what becomes of one function
   wasm-simd-opt app.wasm --check              Fail in CI if the step was left out
@@ -31,12 +32,17 @@ const DEBUG_INFO: &str = "Debug info";
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, arg_required_else_help = true)]
 pub struct Arguments {
-    /// A module or component, binary or text; - for stdin
-    pub input: Stream,
+    /// A module or component, binary or text; - for stdin. With --in-place or --check, there may be several
+    #[arg(value_name = "INPUT", required = true)]
+    pub inputs: Vec<Stream>,
 
     /// Where to write; may be the input. Default: stdout, or nowhere with --report or --explain
     #[arg(short, long, value_name = "FILE")]
     output: Option<Stream>,
+
+    /// Replace each input, whole or not at all
+    #[arg(long, conflicts_with_all = ["output", "emit_text", "check"])]
+    pub in_place: bool,
 
     /// Write the text format, without DWARF or links to debug files
     #[arg(short = 'S', long, conflicts_with_all = ["output_source_map", "output_dwarf"])]
@@ -154,27 +160,29 @@ pub struct DebugPaths<'a> {
 }
 
 impl Arguments {
-    /// Exits if they are wrong.
-    pub fn of_this_run() -> Arguments {
+    /// The error may also be the help or the version.
+    pub fn of(words: Vec<OsString>) -> Result<Arguments, clap::Error> {
         let command = &mut Arguments::command();
-        let words = habits::translated(std::env::args_os().collect(), command).unwrap_or_else(|error| error.exit());
-        let mut arguments = Arguments::parse_from(words);
+        let mut arguments = Arguments::try_parse_from(habits::translated(words, command)?)?;
         // `/dev/stdout` is `-` by another name.
         if matches!(&arguments.output, Some(Stream::File(path)) if Place::of(path).ok() == Some(Place::Stdout)) {
             arguments.output = Some(Stream::Standard);
         }
-        if let Some(conflict) = arguments.conflict() {
-            command.error(ErrorKind::ArgumentConflict, conflict).exit();
+        match arguments.conflict_of_inputs().or_else(|| arguments.conflict_of_outputs()) {
+            Some(conflict) => Err(command.error(ErrorKind::ArgumentConflict, conflict)),
+            None => Ok(arguments),
         }
-        arguments
     }
 
     fn prints(&self) -> bool {
         self.report.is_some() || !self.explain.is_empty()
     }
 
-    /// Where the module goes, if anywhere.
-    pub fn destination(&self) -> Option<&Stream> {
+    /// Where the module from `input` goes, if anywhere.
+    pub fn destination<'a>(&'a self, input: &'a Stream) -> Option<&'a Stream> {
+        if self.in_place {
+            return Some(input);
+        }
         let only_looks = self.check || self.prints() && !self.emit_text;
         self.output.as_ref().or((!only_looks).then_some(&Stream::Standard))
     }
@@ -193,9 +201,22 @@ impl Arguments {
         })
     }
 
-    /// The rules that clap's attributes cannot state.
-    fn conflict(&self) -> Option<String> {
-        let destination = self.destination();
+    /// This and the next are the rules that clap's attributes cannot state.
+    fn conflict_of_inputs(&self) -> Option<String> {
+        let has_debug_file = self.debug_files().iter().any(|paths| paths.input.is_some());
+        let conflict = match self.inputs.len() {
+            _ if self.in_place && self.inputs.contains(&Stream::Standard) => "--in-place needs files, not stdin",
+            1 => return None,
+            _ if !self.in_place && !self.check => "several inputs need --in-place or --check",
+            _ if self.prints() => "--report and --explain take one input",
+            _ if has_debug_file => "a source map or DWARF file belongs to one input",
+            _ => return None,
+        };
+        Some(conflict.to_owned())
+    }
+
+    fn conflict_of_outputs(&self) -> Option<String> {
+        let destination = self.destination(self.inputs.first()?);
         if self.prints() && destination == Some(&Stream::Standard) {
             return Some("--report and --explain print to stdout, so the module needs -o FILE".to_owned());
         }

@@ -9,9 +9,9 @@ mod json;
 mod output;
 mod sizes;
 mod summary;
+mod system;
 mod table;
 
-use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -21,43 +21,65 @@ use wasm_simd_opt::{
 };
 
 use arguments::{Arguments, Format, Stream};
+use input::Input;
 
-/// 1 is for errors, and clap takes 2 for wrong arguments.
-const COULD_IMPROVE: u8 = 3;
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    Failed = 1,
+    WrongArguments = 2,
+    CouldImprove = 3,
+}
 
 pub fn main() -> ExitCode {
-    run(&Arguments::of_this_run()).unwrap_or_else(|error| {
-        let message = format!("{error:#}");
-        // An error in text input quotes its place on further lines. In any other, a line break is the module's.
-        let lines: Vec<_> = if error.is::<wat::Error>() { message.lines().collect() } else { vec![&message] };
-        note(&format!("error: {}\n", lines.into_iter().map(inert).collect::<Vec<_>>().join("\n")));
-        ExitCode::FAILURE
+    system::run(|words| match Arguments::of(words) {
+        Ok(arguments) => run(&arguments).unwrap_or_else(failed),
+        Err(usage) => {
+            let _ = system::print_usage(&usage);
+            if usage.use_stderr() { Status::WrongArguments } else { Status::Done }
+        }
     })
+}
+
+fn failed(error: anyhow::Error) -> Status {
+    let message = format!("{error:#}");
+    // An error in text input quotes its place on further lines. In any other, a line break is the module's.
+    let lines: Vec<_> = if error.is::<wat::Error>() { message.lines().collect() } else { vec![&message] };
+    note(&format!("error: {}\n", lines.into_iter().map(inert).collect::<Vec<_>>().join("\n")));
+    Status::Failed
 }
 
 /// A closed stderr is no reason to fail, and leaves no way to say so.
 fn note(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+    let _ = system::write_stderr(text.as_bytes());
 }
 
-fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let destination = arguments.destination();
+/// A bad input does not keep the others from being done.
+fn run(arguments: &Arguments) -> Result<Status> {
+    let options = options(arguments)?;
+    let statuses: Vec<_> =
+        arguments.inputs.iter().map(|input| run_on(input, arguments, &options).unwrap_or_else(failed)).collect();
+    let worst = [Status::Failed, Status::CouldImprove].into_iter().find(|status| statuses.contains(status));
+    Ok(worst.unwrap_or(Status::Done))
+}
+
+fn run_on(input: &Stream, arguments: &Arguments, options: &Options) -> Result<Status> {
+    let destination = arguments.destination(input);
     ensure!(
-        destination != Some(&Stream::Standard) || arguments.emit_text || !io::stdout().is_terminal(),
+        destination != Some(&Stream::Standard) || arguments.emit_text || !system::stdout_is_terminal(),
         "a binary module is not written to a terminal: pass -o FILE, or -S for text"
     );
-    let in_input = || arguments.input.name("<stdin>");
-    let bytes = input::read_module(&arguments.input).with_context(in_input)?;
-    let options = options(arguments)?;
-    let optimized =
-        optimize(&bytes, &options).map_err(|error| naming_files(error, arguments)).with_context(in_input)?;
+    let in_input = || input.name("<stdin>");
+    let Input { bytes, was_text } = input::read_module(input).with_context(in_input)?;
+    ensure!(!(was_text && arguments.in_place), "{}: --in-place would lose this text: pass -o FILE", in_input());
+    let optimized = optimize(&bytes, options).map_err(|error| naming_files(error, arguments)).with_context(in_input)?;
 
     let mut printed = Vec::new();
     if !arguments.explain.is_empty() {
-        printed.push(explain(&bytes, &options, &arguments.explain).with_context(in_input)?);
+        printed.push(explain(&bytes, options, &arguments.explain).with_context(in_input)?);
     }
     if let Some(format) = arguments.report {
-        let symbols = Symbols::of_each(&bytes, &options)?;
+        let symbols = Symbols::of_each(&bytes, options)?;
         let gzipped = sizes::gzipped(&bytes, &optimized.module)?;
         printed.push(match format {
             Format::Table => table::render(&optimized.report, gzipped, &symbols, options.targets)?,
@@ -73,7 +95,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     note(&summary::warnings(&optimized.report));
     let could_improve = arguments.check && !optimized.report.changed.is_empty();
-    Ok(if could_improve { ExitCode::from(COULD_IMPROVE) } else { ExitCode::SUCCESS })
+    Ok(if could_improve { Status::CouldImprove } else { Status::Done })
 }
 
 /// The library does not know the names of the files.
@@ -91,14 +113,14 @@ fn naming_files(error: anyhow::Error, arguments: &Arguments) -> anyhow::Error {
 }
 
 fn read_profile(path: &Path) -> Result<Profile> {
-    let read = || Profile::parse(&std::fs::read(path)?);
+    let read = || Profile::parse(&system::read(path)?);
     read().with_context(|| path.display().to_string())
 }
 
 fn options(arguments: &Arguments) -> Result<Options> {
     let [source_map, separate_dwarf] = arguments.debug_files().map(|paths| {
         let read = |input: &Path| {
-            let contents = std::fs::read(input).with_context(|| input.display().to_string())?;
+            let contents = system::read(input).with_context(|| input.display().to_string())?;
             // Under its old name, the module would lead debuggers to the old file.
             let new_name = paths.output.and_then(Path::file_name).filter(|&name| Some(name) != input.file_name());
             let link = match (paths.url, new_name) {

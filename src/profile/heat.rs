@@ -65,6 +65,11 @@ impl Heat {
         self.own.get(&function).copied().unwrap_or_default()
     }
 
+    /// Each function that took time, with its [own share](Heat::own_share).
+    pub fn own_shares(&self) -> impl Iterator<Item = (FunctionIndex, Share)> {
+        self.own.iter().map(|(&function, &share)| (function, share))
+    }
+
     /// The same samples, with `size` to say which bodies are small enough to have been inlined.
     pub(crate) fn with_sizes(&self, module: &Module, size: impl Fn(&Body) -> usize) -> Heat {
         let mut inherited = BTreeMap::new();

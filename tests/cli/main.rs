@@ -10,6 +10,7 @@ mod explain;
 mod features;
 mod files;
 mod growth;
+mod in_place;
 mod modules;
 mod profiles;
 mod reports;
