@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use test_support::process::stdout_of;
+use test_support::repository::in_repository;
 use test_support::tools;
 
 use crate::release;
@@ -80,6 +81,26 @@ impl Optimizer for Profiled<'_> {
         for profile in &self.1 {
             command.arg("--profile").arg(profile);
         }
+        Ok(command)
+    }
+}
+
+/// The tool as the npm package ships it: compiled to wasm, on one thread of Node.
+pub struct NpmPackage<'a>(&'a WasmSimdOpt);
+
+impl NpmPackage<'_> {
+    pub fn build(settings: &WasmSimdOpt) -> Result<NpmPackage<'_>> {
+        for arguments in [["ci", "--ignore-scripts"], ["run", "prepack"]] {
+            stdout_of(Command::new("npm").args(arguments).current_dir(in_repository("npm")))?;
+        }
+        Ok(NpmPackage(settings))
+    }
+}
+
+impl Optimizer for NpmPackage<'_> {
+    fn program(&self) -> Result<Command> {
+        let mut command = tools::NODE.command()?;
+        command.arg(in_repository("npm/dist/command/main.js")).args(self.0.program()?.get_args());
         Ok(command)
     }
 }

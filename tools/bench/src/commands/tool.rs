@@ -10,7 +10,7 @@ use test_support::process::stdout_of;
 use test_support::published::Published;
 use test_support::tools;
 
-use crate::optimizer::{Optimizer, WasmOptReadAndWrite, WasmSimdOpt};
+use crate::optimizer::{NpmPackage, Optimizer, WasmOptReadAndWrite, WasmSimdOpt};
 use crate::ratio::Ratio;
 use crate::release;
 
@@ -57,14 +57,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if modules.is_empty() {
         modules.extend(Published::all());
     }
-    print_row("module", ["wasm-opt, ms", "CLI, ms", "speedup", "library, ms", "speedup", "wasm-opt, MiB", "CLI, MiB"]);
+    let package = NpmPackage::build(&arguments.optimizer)?;
+    print_row(
+        "module",
+        ["wasm-opt, ms", "CLI, ms", "speedup", "library, ms", "speedup", "wasm-opt, MiB", "CLI, MiB", "npm, ms"],
+    );
     for module in modules {
         let path = module.fetch()?;
-        let (mut peer, mut cli) = (Usage::UNKNOWN, Usage::UNKNOWN);
+        let [mut peer, mut cli, mut npm] = [Usage::UNKNOWN; 3];
         let mut library = Duration::MAX;
         for _ in 0..arguments.runs {
             peer.add_run(&WasmOptReadAndWrite, &path)?;
             cli.add_run(&arguments.optimizer, &path)?;
+            npm.add_run(&package, &path)?;
             library = library.min(time_library(&path)?);
         }
         print_row(
@@ -77,6 +82,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 Ratio(peer.time.div_duration_f64(library)).to_string(),
                 (peer.peak_kibibytes / 1024).to_string(),
                 (cli.peak_kibibytes / 1024).to_string(),
+                npm.time.as_millis().to_string(),
             ],
         );
     }
@@ -88,6 +94,6 @@ fn time_library(module: &Path) -> Result<Duration> {
     Ok(Duration::from_secs_f64(seconds.trim().parse()?))
 }
 
-fn print_row(label: &str, cells: [impl std::fmt::Display; 7]) {
+fn print_row(label: &str, cells: [impl std::fmt::Display; 8]) {
     println!("{label:<18}{}", cells.map(|cell| format!("{cell:>14}")).concat());
 }

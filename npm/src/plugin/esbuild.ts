@@ -1,0 +1,4 @@
+import { plugin } from './index.js';
+
+export type { PluginOptions } from './optimizer.js';
+export default plugin.esbuild;
