@@ -25,11 +25,14 @@ struct Arguments {
     #[arg(long, default_value = "all")]
     target: Targets,
     /// How many rewrites may stay unproved. The default is what the corpus has, and the solver's budget counts steps
-    #[arg(long, value_name = "COUNT", default_value_t = 24)]
+    #[arg(long, value_name = "COUNT", default_value_t = 23)]
     max_unproved: usize,
     /// Run just this check
     #[arg(long, conflicts_with = "modules")]
     only: Option<Check>,
+    /// Run all checks but this one
+    #[arg(long, conflicts_with = "modules")]
+    skip: Option<Check>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -49,7 +52,7 @@ enum Check {
 }
 
 fn main() -> Result<()> {
-    let Arguments { modules, target, max_unproved, only } = Arguments::parse();
+    let Arguments { modules, target, max_unproved, only, skip } = Arguments::parse();
     let (decider, options) = (Decider::default(), Options { targets: target, ..Options::default() });
     let run = |check: &Check| match check {
         Check::Domain => checks::domain::check(),
@@ -57,12 +60,14 @@ fn main() -> Result<()> {
         Check::Analysis => checks::analysis::check(&decider),
         Check::Guards => checks::guards::check(&decider),
         Check::Routines => checks::routines::check(&decider),
-        Check::Corpus => checks::modules::check(&decider, &checks::modules::corpus()?, &options, max_unproved),
+        Check::Corpus => checks::modules::check(&decider, &checks::modules::corpus(&options)?, max_unproved),
     };
     if modules.is_empty() {
-        Check::value_variants().iter().filter(|&&check| only.is_none_or(|only| only == check)).try_for_each(run)?;
+        let is_chosen = |&&check: &&Check| only.is_none_or(|only| only == check) && skip != Some(check);
+        Check::value_variants().iter().filter(is_chosen).try_for_each(run)?;
     } else {
-        checks::modules::check(&decider, &modules, &options, max_unproved)?;
+        let subjects: Vec<_> = modules.into_iter().map(|module| (module, options.clone())).collect();
+        checks::modules::check(&decider, &subjects, max_unproved)?;
     }
     let [normalized, solved, exhausted, timed_out] =
         [Decision::SameNormalForm, Decision::Solved, Decision::Exhausted, Decision::TimedOut]

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use test_support::published::Published;
 use test_support::repository::modules_in;
 use wasm_simd_opt::engine::observer::{Observer, Rewrite};
-use wasm_simd_opt::{Options, optimize_observed};
+use wasm_simd_opt::{Options, Pass, optimize_observed};
 
 use crate::goals;
 use crate::logic::decide::Decider;
@@ -21,18 +21,27 @@ const FOLDERS: [&str; 5] = [
     "corpus/kernels/modules/small",
 ];
 
+/// A module, and the options to prove its rewrites under.
+pub type Subject = (PathBuf, Options);
+
 /// The rules' test cases, the kernels and the published modules.
-pub fn corpus() -> Result<Vec<PathBuf>> {
-    let mut modules = Vec::new();
+pub fn corpus(options: &Options) -> Result<Vec<Subject>> {
+    let mut subjects = Vec::new();
     for folder in FOLDERS {
-        modules.extend(modules_in(folder)?);
+        let options = Options { enable_simd: true, ..options.clone() };
+        subjects.extend(modules_in(folder)?.into_iter().map(|module| (module, options.clone())));
     }
-    modules.into_iter().map(Ok).chain(Published::all().map(|module| module.fetch())).collect()
+    // Thousands of drafts of copies are polished in these, too many to prove on every run.
+    let without_copies = Options { skip: [Pass::Loops].into(), ..options.clone() };
+    for module in Published::all() {
+        subjects.push((module.fetch()?, without_copies.clone()));
+    }
+    Ok(subjects)
 }
 
-pub fn check(decider: &Decider, modules: &[PathBuf], options: &Options, most_unproved: usize) -> Result<()> {
+pub fn check(decider: &Decider, subjects: &[Subject], most_unproved: usize) -> Result<()> {
     let tally = Tally::default();
-    for module in modules {
+    for (module, options) in subjects {
         let start = Instant::now();
         optimize_observed(&wat::parse_file(module)?, options, Some(&Checker { decider, tally: &tally, module }))
             .with_context(|| format!("cannot optimize {}", module.display()))?;
