@@ -11,7 +11,7 @@ function outcome(program, words) {
   const cwd = folderWith({ 'a.wasm': module, 'é b.wasm': module, 'bad.wasm': 'precious', 'folder/empty': '' });
   chmodSync(join(cwd, 'a.wasm'), 0o751);
   symlinkSync('a.wasm', join(cwd, 'link.wasm'));
-  const ran = run(program, words, { cwd, input: module });
+  const ran = run(program, words, { cwd, input: words.includes('-') ? module : undefined });
   const files = readdirSync(cwd).map((name) => {
     const path = join(cwd, name);
     return [name, lstatSync(path).mode, statSync(path).isFile() && readFileSync(path, 'hex')];
