@@ -41,6 +41,17 @@ impl Effort {
 
 /// The nanoseconds for one call of each kernel of `suites`.
 pub fn measure<'a>(engine: &mut dyn Engine, suites: &'a [Suite], effort: Effort) -> Result<Vec<(Entry<'a>, Times)>> {
+    // Firefox has address space for only so many memories at once.
+    const SUITES_AT_ONCE: usize = 6;
+    let batches = suites.chunks(SUITES_AT_ONCE).map(|suites| measure_together(engine, suites, effort));
+    Ok(batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn measure_together<'a>(
+    engine: &mut dyn Engine,
+    suites: &'a [Suite],
+    effort: Effort,
+) -> Result<Vec<(Entry<'a>, Times)>> {
     let is_trusted = |(_, times): &(Entry, Times)| times.speedup() >= SUSPECT_SPEEDUP && times.noise() <= SUSPECT_NOISE;
     let first = measure_once(engine, &Entry::all(suites), effort)?;
     let (mut results, suspect): (Vec<_>, Vec<_>) = first.into_iter().partition(is_trusted);
