@@ -37,6 +37,11 @@ impl Weights {
         self.score(&Cost { bytes: 0, ..*cost })
     }
 
+    /// That time as a number of plain instructions.
+    pub fn instructions(&self, cost: &Cost) -> i64 {
+        self.time(cost) / self.time(&Cost::INSTRUCTION)
+    }
+
     /// Whether a change by `delta` is a gain overall, and not by its size alone at the price of time.
     pub fn gains(&self, delta: &Cost) -> bool {
         self.score(delta) < 0 && self.time(delta) <= 0

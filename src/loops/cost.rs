@@ -125,7 +125,7 @@ impl Estimate {
             }
         }
         if draft.skeleton.segment() > HEADER {
-            let length = weights.time(&estimate.pass.whole) / weights.time(&Cost::INSTRUCTION);
+            let length = weights.instructions(&estimate.pass.whole);
             estimate.pass +=
                 Time::instructions(STALL * i32::from(stalls(draft, 1 + i64::from(STORE_WINDOW) / length.max(1))));
             estimate.once += Time::instructions(LOOP_EXIT);

@@ -74,8 +74,10 @@ impl Planner<'_> {
             / self.settings.weights.time(&candidate.replaced.whole).max(1)
     }
 
-    fn instructions(&self, time: Time) -> i64 {
-        self.settings.weights.time(&time.whole) / self.settings.weights.time(&Cost::INSTRUCTION)
+    /// How many times as long a pass of `repeats` times `time` may be made, within so many `instructions`.
+    fn lengthening(&self, time: Time, repeats: usize, instructions: i32) -> Option<usize> {
+        let length = self.settings.weights.instructions(&time.whole) * repeats as i64;
+        [4, 2].into_iter().find(|&times| length * times as i64 <= instructions.into())
     }
 
     fn versions(&self, workspace: &mut Workspace, follows_copy: bool) -> Result<Vec<Candidate>, Refusal> {
@@ -153,11 +155,10 @@ impl Planner<'_> {
                 break;
             }
         }
-        let is_inner = self.subject.surroundings.function.layout.loop_at(sites.start).is_some();
+        let is_inner = self.subject.is_inner();
         // A short vector loop that cannot be bettered still spends much of its time on counting.
         if matches!(best, Err(Refusal::NoGain)) && self.subject.has_vectors && !is_inner && !analysis.has_inner_loops {
-            let length = self.instructions(analysis.time) * filling as i64;
-            let times = [4, 2].into_iter().find(|&times| length * times as i64 <= 3 * i64::from(SHORT_PASS));
+            let times = self.lengthening(analysis.time, filling, 3 * SHORT_PASS);
             let unrolled = times.map(|times| self.looping(workspace, analysis, plan(filling * times)));
             return unrolled.unwrap_or(best).map(|candidate| vec![candidate]);
         }
@@ -167,9 +168,7 @@ impl Planner<'_> {
             |times: usize| Plan { width: Width { iterations: first.width.iterations * times, ..first.width }, ..first };
         // Rows are often short, so only a loop that is not in another one gains by a longer pass.
         if !is_inner && (self.is_hot || self.subject.has_vectors) {
-            let times = [4, 2]
-                .into_iter()
-                .find(|&times| self.instructions(copies[0].time()) * times as i64 <= 2 * i64::from(SHORT_PASS));
+            let times = self.lengthening(copies[0].time(), 1, 2 * SHORT_PASS);
             let longer = times.map(wider).filter(|plan| fits(&plan.width.iterations));
             if let Some(Ok(longer)) = longer.map(|plan| self.looping(workspace, analysis, plan)) {
                 let shorter = std::mem::replace(&mut copies[0], longer);
@@ -282,8 +281,7 @@ impl Planner<'_> {
         let pays = |cost: fn(Time) -> Cost| weights.time(&cost(new)) * of <= weights.time(&cost(old)) * left;
         let saves_work = pays(|time| time.work);
         // An inner loop often makes few iterations, and then a guard costs more than unrolling saves.
-        let is_inner = self.subject.surroundings.function.layout.loop_at(self.subject.region.sites.start).is_some();
-        let may_only_count = self.subject.has_vectors && !is_inner && candidate.iterations() > Some(1);
+        let may_only_count = self.subject.has_vectors && !self.subject.is_inner() && candidate.iterations() > Some(1);
         if !pays(|time| time.whole) || !weights.never_loses(&(new.whole - old.whole)) || !saves_work && !may_only_count
         {
             return None;

@@ -14,7 +14,7 @@ use crate::engine::Settings;
 use crate::load::{Body, lift};
 use crate::loops::{Callees, Offer, Refusal, Remark, Verdict, charge, offers, prices, splice};
 use crate::profile::Share;
-use crate::report::{FunctionIndex, LeftBehind, Pass};
+use crate::report::{FunctionIndex, Pass};
 
 /// How often code runs, by how many loops are around it in its own function. Callers have loops too, so a row
 /// function is nearly as likely to be hot as the inside of a nest.
@@ -169,11 +169,8 @@ pub fn take_best(job: &Job, allowance: &Allowance, bids: &[(&Body, Bid)], run: &
                 Verdict::Copied { kind: offer.kind, iterations: offer.iterations.clone(), share: offer.share }
             }
             None => {
-                run.left_behind = LeftBehind {
-                    copies: run.left_behind.copies + 1,
-                    bytes: run.left_behind.bytes + price,
-                    ..run.left_behind
-                };
+                run.left_behind.copies += 1;
+                run.left_behind.bytes += price;
                 Verdict::Refused(Refusal::Allowance)
             }
         };

@@ -36,6 +36,13 @@ struct Frame {
     rolled: Option<Rolled>,
 }
 
+impl Frame {
+    /// Where a branch to it arrives.
+    fn join(&self) -> Site {
+        if self.kind == BlockKind::Loop { self.sites.start } else { self.sites.end }
+    }
+}
+
 /// The run through one function's code.
 struct Walk<'a> {
     code: &'a Code,
@@ -330,12 +337,12 @@ impl Trace<'_> {
     fn close(&mut self, walk: &mut Walk, path: Option<Path>) -> Result<(), Stop> {
         let mut frame = walk.frames.pop().ok_or(Refusal::ControlFlow)?;
         let (subject, is_callee) = (self.subject, walk.call.is_some());
-        let join = if frame.kind == BlockKind::Loop { frame.sites.start } else { frame.sites.end };
+        let join = frame.join();
         let is_live = |local| is_callee || subject.is_live(local, join);
         let mut edges = std::mem::take(&mut frame.edges);
         let escapes = walk.frames.iter_mut().zip(&frame.outer_edges);
         let mut escapes = escapes.flat_map(|(outer, &before)| {
-            let join = if outer.kind == BlockKind::Loop { outer.sites.start } else { outer.sites.end };
+            let join = outer.join();
             outer.edges[before..].iter_mut().map(move |edge| (join, edge))
         });
         if frame.kind != BlockKind::Loop {

@@ -88,6 +88,11 @@ impl Subject<'_> {
         self.surroundings.is_live(local, join) || self.caught.contains(&local)
     }
 
+    /// Whether the region is inside a loop.
+    pub fn is_inner(&self) -> bool {
+        self.surroundings.function.layout.loop_at(self.region.sites.start).is_some()
+    }
+
     /// Whether a copy of the loop can do its last iteration too, and skip it.
     pub fn can_finish(&self) -> bool {
         let latch = self.region.looping.as_ref().and_then(|looping| looping.latch);
