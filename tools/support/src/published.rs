@@ -1,4 +1,4 @@
-//! The published modules of `corpus/published.tsv` and `corpus/plain.tsv`, fetched with `npm pack` and checked by hash.
+//! The published modules of the tables in `corpus`, fetched with `npm pack` and checked by hash.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -41,6 +41,7 @@ impl Published {
     pub fn named(name: &str) -> Result<Self> {
         Self::all()
             .chain(Self::plain())
+            .chain(Self::in_table(include_str!("../../../corpus/held-out.tsv")))
             .find(|module| module.name == name)
             .with_context(|| format!("no published module is named {name}"))
     }

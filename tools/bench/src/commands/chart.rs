@@ -36,13 +36,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(fs::write(&arguments.output, svg(&title, &bars))?)
 }
 
-fn svg(title: &str, bars: &[(&str, Ratio)]) -> String {
+pub fn svg(title: &str, bars: &[(&str, Ratio)]) -> String {
     let unit = LONGEST_BAR / bars.iter().map(|(_, mean)| mean.0).fold(1.0, f64::max);
-    let bar = |(row, (engine, mean)): (usize, &(&str, Ratio))| {
+    let bar = |(row, (label, mean)): (usize, &(&str, Ratio))| {
         let (top, length) = (TOP + row * ROW_HEIGHT, unit * mean.0);
         format!(
             r##"  <g transform="translate({BAR_LEFT} {top})">
-    <text x="-10" y="17" text-anchor="end">{engine}</text>
+    <text x="-10" y="17" text-anchor="end">{label}</text>
     <rect width="{length:.1}" height="24" fill="#654ff0"/>
     <text x="{length:.1}" dx="8" y="17" font-weight="bold">{mean}×</text>
   </g>

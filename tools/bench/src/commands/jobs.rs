@@ -1,11 +1,13 @@
-//! `jobs`: whole modules at real work on V8.
+//! `jobs`: whole modules at real work.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use test_support::process::stdout_of;
 use test_support::tools;
 
+use super::chart::svg;
 use crate::engine::v8::Tier;
 use crate::job::{Family, Job, Outcome, Preparation, Prepared};
 use crate::ratio::{Build, Ratio, Times};
@@ -30,6 +32,12 @@ pub struct Arguments {
     /// Time the compilation of the whole module instead of the job
     #[arg(long)]
     compile_time: bool,
+    /// Run on JavaScriptCore, in Bun, instead of V8
+    #[arg(long, conflicts_with_all = ["baseline_tier", "compile_time"])]
+    jsc: bool,
+    /// Draw the speedups as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     #[command(flatten)]
     preparation: Preparation,
 }
@@ -51,6 +59,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     if let Some((job, speedup)) = speedups.iter().min_by(|x, y| x.1.0.total_cmp(&y.1.0)) {
         println!("{:<50}{:>9.3}", format!("worst: {}", job.name), speedup.0);
+    }
+    if let Some(path) = &arguments.chart {
+        let bars: Vec<_> = speedups.iter().map(|(job, speedup)| (job.name, *speedup)).collect();
+        fs::write(path, svg("Speedup of whole jobs", &bars))?;
     }
     Ok(())
 }
@@ -94,11 +106,12 @@ fn alternate(job: Job, prepared: &Prepared, arguments: &Arguments) -> Result<Vec
 
 fn run_process(job: Job, module: &Path, arguments: &Arguments) -> Result<Outcome> {
     let tier = if arguments.baseline_tier { Tier::Baseline } else { Tier::Optimizing };
-    let mut node = tools::NODE.command()?;
     if arguments.compile_time {
-        let ms = tier.compile(node, module)?.trim().parse()?;
+        let ms = tier.compile(tools::NODE.command()?, module)?.trim().parse()?;
         return Ok(Outcome { ms, ..Outcome::default() });
     }
-    let printed = stdout_of(job.drive(node.args(tier.flags()), module, arguments.part.as_deref()))?;
+    let (host, flags) = if arguments.jsc { (tools::BUN, &[][..]) } else { (tools::NODE, tier.flags()) };
+    let printed =
+        stdout_of(job.drive(host.command()?.args(flags).env("DO_NOT_TRACK", "1"), module, arguments.part.as_deref()))?;
     Ok(serde_json::from_str(&printed)?)
 }

@@ -27,6 +27,8 @@ pub enum Family {
     Crates,
     /// Published modules without SIMD
     Plain,
+    /// Published modules without SIMD that the optimizer is not tuned on
+    HeldOut,
     /// Outside the means: one repeats the work of ort117, and one is timed on threads
     Further,
 }
@@ -38,6 +40,7 @@ impl Family {
             Self::Simd => Some("with SIMD"),
             Self::Crates => Some("Rust crates"),
             Self::Plain => Some("without SIMD"),
+            Self::HeldOut => Some("held out"),
             Self::Further => None,
         }
     }
@@ -47,6 +50,7 @@ impl Family {
             Self::Simd => &["argon2", "ffmpeg", "ort117", "rapier3d", "tesseract", "tfjs", "webp-enc"],
             Self::Crates => &["crates"],
             Self::Plain => &["jpeg-dec", "opencv", "photon", "resvg", "webp-enc-plain"],
+            Self::HeldOut => &["avif-enc", "pdfium", "vorbis"],
             Self::Further => &["ort117-jsep", "vips-jxl"],
         };
         names.iter().map(move |&name| Job { name, family: self })
