@@ -64,6 +64,7 @@ pub fn attempt(
         max_growth_share: options.max_growth_share,
         heat: heat.as_ref(),
         expansions: None,
+        progress: options.progress.as_deref(),
     })?;
     let replaced =
         outcomes.iter().filter_map(|(&index, outcome)| Some((index, &outcome.as_ref().ok()?.body.bytes[..]))).collect();

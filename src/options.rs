@@ -1,7 +1,9 @@
 //! What a caller can ask for.
 
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use anyhow::Context;
 
@@ -36,6 +38,14 @@ pub struct Options {
     pub separate_dwarf: Option<DebugFile>,
     /// Removes DWARF, and the links to files that were not given, instead of keeping them true. Names stay.
     pub drop_debug_info: bool,
+    /// Is told how far the work on each core module has come.
+    pub progress: Option<Arc<dyn Progress>>,
+}
+
+/// Follows a run. It is called from several threads at once.
+pub trait Progress: fmt::Debug + Send + Sync + RefUnwindSafe {
+    /// Functions of `done` bytes are finished, out of the `total` that need work.
+    fn advance(&self, done: usize, total: usize);
 }
 
 /// A share of a size. It parses from text such as `0.5%`.

@@ -33,6 +33,8 @@ pub enum Pass {
     Loops,
     /// Guarded vector copies of scalar loops and of scalar straight-line code
     Scalars,
+    /// Long stretches of vector code in an order that spills less and waits less
+    Order,
 }
 
 /// Why a function was left as it is.

@@ -90,4 +90,13 @@
       (v128.store32_lane 0 (local.get $out) (i8x16.abs (local.get $a)))
       (local.set $p (i32.add (local.get $p) (i8x16.extract_lane_u 0 (local.get $a))))
       (local.set $out (i32.add (local.get $out) (i32.const 4)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  ;; Only the counting can be saved. Accesses keep their order, so they may overlap and trap as before.
+  (func (export "unrolled_in_order") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
+    (loop $next
+      (v128.store (local.get $out) (i32x4.add (v128.load (local.get $p)) (v128.load (local.get $q))))
+      (local.set $out (i32.add (local.get $out) (i32.const 16)))
+      (local.set $p (i32.add (local.get $p) (i32.const 16)))
+      (local.set $q (i32.add (local.get $q) (i32.const 16)))
       (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))))

@@ -420,4 +420,16 @@
           (i32.store8
             (i32.add (local.get $out) (local.get $i))
             (i32.div_s (i32.const 255) (i32.load8_u (i32.add (local.get $q) (local.get $i)))))))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  ;; The compiler has made one load of two, by choosing its address.
+  (func (export "chosen_address") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
+    (local $i i32)
+    (loop $next
+      (i32.store8
+        (i32.add (local.get $out) (local.get $i))
+        (i32.load8_u
+          (i32.add
+            (select (local.get $p) (local.get $q) (i32.gt_u (i32.load8_u (i32.add (local.get $p) (local.get $i))) (i32.const 99)))
+            (local.get $i))))
       (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n))))))

@@ -13,6 +13,7 @@ pub mod moves;
 pub mod origins;
 pub mod phi_facts;
 pub mod relevance;
+pub mod sets;
 pub mod totals;
 pub mod transfer;
 

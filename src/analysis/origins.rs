@@ -1,7 +1,7 @@
 //! The first source of every byte of the vectors that move bytes, so that no trace is made twice.
 
 use super::bytes::{Byte, ByteMap, Tracer};
-use crate::ir::Value;
+use crate::ir::{Op, Value};
 
 /// Through nodes that have no entry, such as scalars.
 const LONGEST_TRACE: usize = 24;
@@ -10,7 +10,7 @@ const LONGEST_TRACE: usize = 24;
 enum Entry {
     #[default]
     Unknown,
-    /// It computes every byte itself.
+    /// It computes its bytes itself.
     Source,
     Moves(u32),
 }
@@ -24,10 +24,12 @@ pub struct Origins {
 impl Origins {
     /// To be called whenever a value's facts are derived, after it was for the value's operands.
     pub fn update(&mut self, tracer: Tracer, value: Value) {
+        self.entries.resize(self.entries.len().max(tracer.facts.len()), Entry::Unknown);
         if !tracer.graph[value].is_vector() {
+            self.entries[value.index()] =
+                if computes_some_bytes(tracer, value) { Entry::Source } else { Entry::Unknown };
             return;
         }
-        self.entries.resize(self.entries.len().max(tracer.facts.len()), Entry::Unknown);
         self.entries[value.index()] = Entry::Source;
         if tracer.may_move(value) {
             let origin = |byte| {
@@ -67,4 +69,12 @@ impl Origins {
         }
         tracer.canonical(byte)
     }
+}
+
+/// Such a scalar is taken whole, even where its other bytes are only copies. Its lane has them all anyway.
+fn computes_some_bytes(tracer: Tracer, scalar: Value) -> bool {
+    let Some(op @ (Op::Logic(..) | Op::Int(..) | Op::Shift(..))) = tracer.graph[scalar].op() else { return false };
+    let is_copy =
+        |byte: usize| tracer.facts[scalar.index()].byte(byte).is_some() || tracer.step(scalar, byte).is_some();
+    !(0..op.result().bytes()).all(is_copy)
 }

@@ -6,6 +6,7 @@ mod growth;
 mod habits;
 mod input;
 mod json;
+mod meter;
 mod output;
 mod sizes;
 mod summary;
@@ -14,6 +15,7 @@ mod table;
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use wasm_simd_opt::{
@@ -22,6 +24,7 @@ use wasm_simd_opt::{
 
 use arguments::{Arguments, Format, Stream};
 use input::Input;
+use meter::Meter;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
@@ -72,7 +75,9 @@ fn run_on(input: &Stream, arguments: &Arguments, options: &Options) -> Result<St
     let in_input = || input.name("<stdin>");
     let Input { bytes, was_text } = input::read_module(input).with_context(in_input)?;
     ensure!(!(was_text && arguments.in_place), "{}: --in-place would lose this text: pass -o FILE", in_input());
-    let optimized = optimize(&bytes, options).map_err(|error| naming_files(error, arguments)).with_context(in_input)?;
+    let progress = (!arguments.quiet && system::stderr_is_terminal()).then(|| Arc::new(Meter::start()) as _);
+    let optimized = optimize(&bytes, &Options { progress, ..options.clone() });
+    let optimized = optimized.map_err(|error| naming_files(error, arguments)).with_context(in_input)?;
 
     let mut printed = Vec::new();
     if !arguments.explain.is_empty() {
@@ -144,6 +149,7 @@ fn options(arguments: &Arguments) -> Result<Options> {
         separate_dwarf: separate_dwarf?,
         // Text has no offsets, and assembling it gives others.
         drop_debug_info: arguments.drop_debug_info || arguments.emit_text,
+        progress: None,
     })
 }
 

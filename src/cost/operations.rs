@@ -18,7 +18,7 @@ const ONE: Counts = [1; 8];
 /// On x64, Wasmtime first clears the result's register.
 const AFTER_CLEARING: Counts = [1, 1, 1, 2, 1, 1, 1, 1];
 
-const fn by_cpu(x64: u8, arm64: u8) -> Counts {
+pub const fn by_cpu(x64: u8, arm64: u8) -> Counts {
     [x64, x64, x64, x64, arm64, arm64, arm64, arm64]
 }
 
@@ -33,10 +33,8 @@ pub fn node_cost(graph: &Graph, value: Value) -> Cost {
 
 /// What an operation pays to read a vector constant other than zero.
 pub fn operand_cost(bits: u128) -> Cost {
-    // JavaScriptCore spills other constants when registers run short, but builds these anew for
-    // each reader, in three instructions. They are short in most real loops, but not in all.
-    let rebuilt = if immediates::is_run_of_ones(bits) { 2 } else { 0 };
-    Cost::CONSTANT_OPERAND + Cost::new([0, 0, rebuilt, 0, 0, 0, 0, 0], 0)
+    // JavaScriptCore spills other constants when registers run short, but then builds these anew for each reader.
+    Cost::CONSTANT_OPERAND.repeated(1 + i32::from(immediates::is_run_of_ones(bits)))
 }
 
 /// Whether `value` is a constant that an operation pays to read.

@@ -110,6 +110,12 @@ impl Targets {
     }
 }
 
+impl From<Target> for Targets {
+    fn from(only: Target) -> Targets {
+        Targets(std::array::from_fn(|index| index == only.index()))
+    }
+}
+
 impl Default for Targets {
     fn default() -> Targets {
         Targets([true; Target::COUNT])

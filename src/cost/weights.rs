@@ -42,6 +42,11 @@ impl Weights {
         self.time(cost) / self.time(&Cost::INSTRUCTION)
     }
 
+    /// The share of the time of `whole` that `part` takes, in 1024ths.
+    pub fn share(&self, part: &Cost, whole: &Cost) -> Score {
+        1024 * self.time(part) / self.time(whole).max(1)
+    }
+
     /// Whether a change by `delta` is a gain overall, and not by its size alone at the price of time.
     pub fn gains(&self, delta: &Cost) -> bool {
         self.score(delta) < 0 && self.time(delta) <= 0

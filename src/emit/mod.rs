@@ -10,4 +10,5 @@ mod temporaries;
 pub use encode::{EncodedBody, encode, encoded_length};
 pub use module::write_module;
 pub use schedule::{Scheduled, patch_in_place, schedule};
+pub use stackify::stackify;
 pub use temporaries::share_temporaries;

@@ -7,7 +7,8 @@ use rustc_hash::FxHasher;
 
 use super::placement::Placement;
 use crate::analysis::relevance::relevant_among;
-use crate::ir::layout::{Block, Layout};
+use crate::analysis::sets::Sets;
+use crate::ir::layout::Layout;
 use crate::ir::region::Region;
 use crate::ir::{Graph, NodeKind, Value};
 
@@ -30,13 +31,13 @@ impl Cluster {
         let live = graph.in_code_order();
         let mut relevant = relevant_among(graph, &live);
         relevant.retain(|&value| !graph.is_literal(value));
-        let region = |value: Value| Region::at(layout, graph[value].site).block;
+        let region = |value: Value| Region::at(layout, graph[value].site).block.index();
         // Nothing is learned of these, and no rewrite changes their bits.
         let mut links = vec![false; graph.next_value().index()];
         for &value in &relevant {
             links[value.index()] = !matches!(graph[value].kind, NodeKind::Opaque) && graph.constant(value).is_none();
         }
-        let mut sets = Sets((0..layout.block_count()).map(Block::new).collect());
+        let mut sets = Sets::new(layout.block_count());
         let mut last = None;
         for &value in &relevant {
             let own = region(value);
@@ -46,12 +47,12 @@ impl Cluster {
             if last.replace(own) != Some(own)
                 && let Some(site) = placement.for_constants(layout, graph[value].site)
             {
-                sets.join(own, Region::at(layout, site).block);
+                sets.join(own, Region::at(layout, site).block.index());
             }
         }
         let (mut clusters, mut numbers) = (Vec::<Cluster>::new(), vec![None; layout.block_count()]);
         for nodes in relevant.chunk_by(|&a, &b| region(a) == region(b)) {
-            let number = *numbers[sets.find(region(nodes[0])).index()].get_or_insert_with(|| {
+            let number = *numbers[sets.find(region(nodes[0]))].get_or_insert_with(|| {
                 clusters.push(Cluster::default());
                 clusters.len() - 1
             });
@@ -59,7 +60,7 @@ impl Cluster {
         }
         let block = |value: Value| layout.place(graph[value].site).block;
         for nodes in live.chunk_by(|&a, &b| block(a) == block(b)) {
-            if let Some(number) = numbers[sets.find(region(nodes[0])).index()] {
+            if let Some(number) = numbers[sets.find(region(nodes[0]))] {
                 clusters[number].extent.extend(nodes);
             }
         }
@@ -75,23 +76,5 @@ impl Cluster {
             graph.operands(value).for_each(|operand| identity(operand).hash(&mut hasher));
         }
         Fingerprint(hasher.finish())
-    }
-}
-
-/// Disjoint sets, each named by its first block.
-struct Sets(Vec<Block>);
-
-impl Sets {
-    fn find(&mut self, mut block: Block) -> Block {
-        while self.0[block.index()] != block {
-            self.0[block.index()] = self.0[self.0[block.index()].index()];
-            block = self.0[block.index()];
-        }
-        block
-    }
-
-    fn join(&mut self, a: Block, b: Block) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b).index()] = a.min(b);
     }
 }

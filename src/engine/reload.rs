@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::accesses::Access;
 use super::context::Cx;
 use super::gather::sources;
+use super::search::MOST_SOURCES;
 use crate::analysis::moves::{self, Move, Source};
 use crate::analysis::{Byte, ByteMap};
 use crate::ir::{Address, Lane, Load, LoadKind, NodeKind, Sign, Value};
@@ -20,10 +21,13 @@ pub fn reload(cx: &mut Cx, goal: &ByteMap) -> Option<ByteMap> {
     let mut loads = sources(goal);
     loads.retain(|&mut source| cx.graph[source].state == state && matches!(cx.graph[source].kind, NodeKind::Load(_)));
     let mut accesses: Vec<_> = loads.into_iter().filter_map(|load| Access::of(cx.graph, &mut cx.sums, load)).collect();
-    let mut reloaded = *goal;
+    let (mut reloaded, count) = (*goal, accesses.len());
     while let Some(base) = accesses.first().map(|access| access.base.clone()) {
         let group: Vec<_> = accesses.extract_if(.., |access| access.base == base).collect();
-        reload_group(cx, &group, &mut reloaded);
+        // So many scalars are better loaded into their lanes than each into a vector of its own.
+        if group.len() > 1 || count <= MOST_SOURCES || cx.graph[group[0].node].is_vector() {
+            reload_group(cx, &group, &mut reloaded);
+        }
     }
     (reloaded != *goal).then_some(reloaded)
 }
@@ -43,7 +47,8 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
         }
     };
     let anchor = group.iter().min_by_key(|access| access.displacement)?;
-    if group.len() == 1 && !cx.is_private(anchor.node) {
+    // A load that this trial has made is the right one already.
+    if group.len() == 1 && (anchor.node >= cx.first_trial || !cx.is_private(anchor.node)) {
         return None;
     }
     let wanted = goal.each_ref().map(position);

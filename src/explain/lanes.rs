@@ -104,11 +104,11 @@ fn why_scalar(function: &Function, scalar: Value) -> String {
             "Lanes are the results of calls, which are made one by one.".to_owned()
         }
         NodeKind::Op(Op::Const(..)) => "Lanes are constants among other values.".to_owned(),
-        NodeKind::Op(Op::Extract(..)) => "Lanes come from other vectors, and no cheaper shuffle was found.".to_owned(),
+        NodeKind::Op(Op::Extract(..)) => "Lanes come from other vectors.".to_owned(),
         NodeKind::Op(_) if node.may_trap() => {
             format!("Lanes come from {}, which may trap; vector code cannot.", name())
         }
-        NodeKind::Op(_) => format!("Lanes come from the scalar {}, and no cheaper vector form was found.", name()),
+        NodeKind::Op(_) => format!("Lanes come from the scalar {}.", name()),
         NodeKind::Phi | NodeKind::LoopPhi | NodeKind::Diamond => {
             "Lanes depend on which branches were taken.".to_owned()
         }
@@ -124,10 +124,8 @@ fn why_not_merged(graph: &Graph, sums: &mut Sums, loads: &[Value]) -> &'static s
         "The memory is shared, so each load must stay as it is."
     } else if loads.iter().any(|&load| graph[load].state != graph[loads[0]].state) {
         "A store, call, branch or trap lies between the loads, so they cannot be merged."
-    } else if span.may_wrap {
-        "The addresses may wrap around, as the memory has no maximum below its address space: link with --max-memory."
     } else {
-        "The loads are a known distance apart, but no cheaper mix of wide loads and shuffles was found."
+        "The loads are a known distance apart."
     }
 }
 
@@ -136,7 +134,6 @@ struct Span {
     /// Of the first.
     address: Address,
     has_gaps: bool,
-    may_wrap: bool,
 }
 
 impl Span {
@@ -145,16 +142,15 @@ impl Span {
         let lane = address.memory.address_lane();
         let mut pointer_of = |value: Value| -> Affine { sums.of(graph, graph[value].args[0], lane, 0) };
         let first = pointer_of(accesses[0]);
-        let (mut ranges, mut may_wrap) = (Vec::new(), false);
+        let mut ranges = Vec::new();
         for &value in accesses {
             let (own, bytes) = graph.access(value).filter(|(own, _)| own.memory == address.memory)?;
             let pointer = Some(pointer_of(value)).filter(|pointer| pointer.terms == first.terms)?;
             let distance = lane.signed(pointer.constant.wrapping_sub(first.constant) & lane.ones());
-            may_wrap |= distance != 0 && !address.memory.is_bounded;
             let start = i128::from(distance) + i128::from(own.offset);
             ranges.push((start, start + bytes as i128));
         }
         ranges.sort_unstable();
-        Some(Span { address, has_gaps: ranges.windows(2).any(|pair| pair[0].1 < pair[1].0), may_wrap })
+        Some(Span { address, has_gaps: ranges.windows(2).any(|pair| pair[0].1 < pair[1].0) })
     }
 }

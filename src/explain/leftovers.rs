@@ -1,6 +1,5 @@
 //! Finds the slow SIMD code in an optimized function, and says why it is there.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
@@ -11,7 +10,7 @@ use crate::analysis::demand::Demand;
 use crate::analysis::relevance::relevant_nodes;
 use crate::cost::operations::node_cost;
 use crate::cost::{Cost, Target, Targets, Weights};
-use crate::ir::{Conversion, Float, Graph, NodeKind, Op, Shape, Sign, Value};
+use crate::ir::{Conversion, Float, Graph, NodeKind, Op, Shape, Sign, Site, Value};
 use crate::load::{self, Body, Module};
 
 /// An operation is slow if it takes more machine instructions than this, on the targets' weighted average.
@@ -23,7 +22,10 @@ pub struct Leftover {
     pub finding: Finding,
     pub loop_depth: u32,
     /// In the function's body.
-    pub offsets: Vec<u32>,
+    pub offset: u32,
+    /// Of the innermost loop around it.
+    pub loop_offset: Option<u32>,
+    pub is_behind_copy: bool,
 }
 
 pub fn find(module: &Module, body: &Body, targets: Targets) -> Result<Vec<Leftover>> {
@@ -35,16 +37,18 @@ pub fn find(module: &Module, body: &Body, targets: Targets) -> Result<Vec<Leftov
     demand.compute(graph, &order);
 
     let operations = order.iter().filter_map(|&value| Some((value, slow(graph, value, demand.of(value), targets)?)));
-    let mut places: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-    for (value, finding) in operations.chain(lanes::find(&function, &order)) {
-        let site = graph[value].site;
-        let loop_depth = function.layout.loop_at(site).map_or(0, |inner| inner.loop_depth);
-        places.entry((loop_depth, finding)).or_default().push(code.instrs[site.index()].origin.offset);
-    }
-    let mut leftovers: Vec<_> =
-        places.into_iter().map(|((loop_depth, finding), offsets)| Leftover { finding, loop_depth, offsets }).collect();
-    leftovers.sort_by_key(|leftover| (Reverse(leftover.loop_depth), leftover.offsets[0]));
-    Ok(leftovers)
+    let leftover = |(value, finding): (Value, Finding)| {
+        let (site, layout) = (graph[value].site, &function.layout);
+        let offset = |site: Site| code.instrs[site.index()].origin.offset;
+        Leftover {
+            finding,
+            loop_depth: layout.loop_at(site).map_or(0, |inner| inner.loop_depth),
+            offset: offset(site),
+            loop_offset: layout.loop_at(site).map(|inner| offset(inner.begin)),
+            is_behind_copy: !layout.is_in_copy(site) && layout.copies.iter().any(|copy| copy.whole.contains(&site)),
+        }
+    };
+    Ok(operations.chain(lanes::find(&function, &order)).map(leftover).collect())
 }
 
 fn slow(graph: &Graph, value: Value, demanded: u128, targets: Targets) -> Option<Finding> {
@@ -60,8 +64,8 @@ fn slow(graph: &Graph, value: Value, demanded: u128, targets: Targets) -> Option
     let is_variable = |operand: usize| graph.constant(graph[value].args[operand]).is_none();
     let reason = match op {
         Op::Shuffle(_) => match demanded.to_le_bytes().iter().filter(|&&bits| bits != 0).count() {
-            16 => "All 16 bytes are read, so the mask is fixed, and no cheaper sequence was found.".to_owned(),
-            read => format!("{read} of its 16 bytes are read, and no cheaper mask or sequence was found."),
+            16 => "All 16 bytes are read, so the mask is fixed.".to_owned(),
+            read => format!("{read} of its 16 bytes are read."),
         },
         Op::Swizzle if is_variable(1) => "Its indices are not constant, so engines must handle any past 15.".to_owned(),
         Op::Shift(..) if is_variable(1) => "Its count is not constant, so engines must wrap it at run time.".to_owned(),
@@ -74,7 +78,7 @@ fn slow(graph: &Graph, value: Value, demanded: u128, targets: Targets) -> Option
             _,
         ) => "Its values were not shown to fit a signed lane. If they do, convert through a signed type.".to_owned(),
         Op::Convert(Conversion::TruncSat(_), ..) => "It must saturate, and give 0 for NaN.".to_owned(),
-        _ => "Engines emulate it, and no cheaper equivalent was found.".to_owned(),
+        _ => "Engines emulate it.".to_owned(),
     };
     Some(Finding {
         what: instruction::text(NodeKind::Op(op), demanded),

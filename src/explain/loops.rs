@@ -1,6 +1,6 @@
 //! What became of a function's loops, and of its straight-line code that got a copy.
 
-use crate::loops::{Refusal, Remark, Verdict};
+use crate::loops::{REORDER, Refusal, Remark, Verdict};
 use crate::report::{FunctionIndex, Report};
 
 /// In the order of the code.
@@ -29,6 +29,7 @@ pub fn describe(verdict: &Verdict) -> String {
     let mut widths: Vec<_> = iterations.iter().flatten().map(usize::to_string).collect();
     widths.dedup();
     let how = match &widths[..] {
+        [] if *kind == REORDER => "The same operations run in another order".to_owned(),
         [] => "A checked copy does all of it at once".to_owned(),
         [only] if only == "1" => "A checked copy does one iteration a pass".to_owned(),
         [only] => format!("A checked copy does {only} iterations a pass"),

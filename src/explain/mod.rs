@@ -6,18 +6,21 @@ mod instruction;
 mod lanes;
 mod leftovers;
 mod loops;
+mod obstacles;
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::sync::Mutex;
 
 use anyhow::Result;
 
 use crate::engine::observer::{Observer, Rewrite};
+use crate::load::Body;
 use crate::report::{FunctionIndex, Report};
 use crate::symbols::{self, Selector, Symbols, inert};
 use crate::{Options, core_module};
-use leftovers::Leftover;
+use obstacles::Trials;
 
 /// How many places are listed for slow code that repeats.
 const MOST_PLACES: usize = 4;
@@ -87,7 +90,8 @@ impl Subject<'_> {
         if let Some((_, skip)) = self.report.skipped.iter().find(|(index, _)| *index == self.function) {
             return Ok(format!("{out}\nIt was left as it is: {skip}.\n"));
         }
-        self.write_limits(&mut out)?;
+        let limits = self.limits();
+        limits.iter().try_for_each(|limit| writeln!(out, "{limit}"))?;
         self.write_loops(&mut out)?;
         if !before.computes_on_vectors {
             let what = if before.mentions_vectors {
@@ -107,7 +111,7 @@ impl Subject<'_> {
         } else {
             writeln!(out, "\nNo rewrites.")?;
         }
-        self.write_leftovers(&mut out, &leftovers::find(&self.output.module, after, self.options.targets)?)?;
+        self.write_leftovers(&mut out, after, !limits.is_empty())?;
         Ok(out)
     }
 
@@ -126,34 +130,44 @@ impl Subject<'_> {
     }
 
     /// What kept rewrites from being tried at all.
-    fn write_limits(&self, out: &mut String) -> Result<()> {
-        let Options { only, skip, .. } = self.options;
+    fn limits(&self) -> Vec<String> {
+        let (Options { only, skip, .. }, mut limits) = (self.options, Vec::new());
         for restriction in &self.report.restrictions {
             let what = if restriction.forbids_any_change() { "Nothing" } else { "Only shuffle masks" };
-            writeln!(out, "{what} could change: {}.", inert(&restriction.to_string()))?;
+            limits.push(format!("{what} could change: {}.", inert(&restriction.to_string())));
         }
         if !only.is_empty() && !self.input.names.matching(only).contains(&self.function) {
-            writeln!(out, "It is not among the functions chosen for this run.")?;
+            limits.push("It is not among the functions chosen for this run.".to_owned());
         }
         if !skip.is_empty() {
             let passes: Vec<_> = skip.iter().map(|pass| format!("{pass:?}").to_lowercase()).collect();
-            writeln!(out, "Passes that were skipped: {}.", passes.join(", "))?;
+            limits.push(format!("Passes that were skipped: {}.", passes.join(", ")));
         }
-        Ok(())
+        limits
     }
 
-    fn write_leftovers(&self, out: &mut String, leftovers: &[Leftover]) -> Result<()> {
+    fn write_leftovers(&self, out: &mut String, body: &Body, was_held_back: bool) -> Result<()> {
+        let (module, targets) = (&self.output.module, self.options.targets);
+        let leftovers = leftovers::find(module, body, targets)?;
         if leftovers.is_empty() {
             return Ok(writeln!(out, "\nNo slow SIMD code stayed.")?);
         }
+        let obstacles = Trials { module, function: self.function, targets, was_held_back }.obstacles(&leftovers)?;
+        let mut alike: BTreeMap<_, Vec<u32>> = BTreeMap::new();
+        for (leftover, obstacle) in leftovers.into_iter().zip(obstacles) {
+            alike.entry((leftover.loop_depth, leftover.finding, obstacle)).or_default().push(leftover.offset);
+        }
+        let mut alike = Vec::from_iter(alike);
+        alike.sort_by_key(|((loop_depth, ..), offsets)| (Reverse(*loop_depth), offsets[0]));
         writeln!(out, "\nSlow code that stayed, most deeply looped first (offsets are in the output):")?;
-        for Leftover { finding, loop_depth, offsets } in leftovers {
+        for ((loop_depth, finding, obstacle), offsets) in alike {
             let mut places: Vec<_> = offsets.iter().take(MOST_PLACES).map(|&at| self.place(self.output, at)).collect();
             if offsets.len() > MOST_PLACES {
                 places.push(format!("{} more", offsets.len() - MOST_PLACES));
             }
             writeln!(out, "\n  {}\n    at {}; loop depth {loop_depth}", finding.what, places.join(", "))?;
             finding.why.iter().try_for_each(|sentence| writeln!(out, "    {sentence}"))?;
+            writeln!(out, "    {obstacle}")?;
         }
         Ok(())
     }

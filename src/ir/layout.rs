@@ -160,7 +160,7 @@ impl Layout {
             let last = match (marker.reach, code.kind(end.next())) {
                 (Reach::Block, _) => self.scope_at(begin).end,
                 (Reach::Loop, Kind::Begin(BlockKind::Loop, _)) => self.scope_at(end.next().next()).end,
-                (Reach::Loop, _) => end,
+                (Reach::Loop | Reach::Nothing, _) => end,
             };
             self.copies.push(Copied { own: begin..end.next(), whole: begin..last.next() });
         }

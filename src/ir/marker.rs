@@ -14,6 +14,8 @@ pub enum Reach {
     Loop = 0,
     /// The rest of the block that it is in.
     Block = 1,
+    /// It only holds a charge, code in a new order, or what the copies after it share.
+    Nothing = 2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +51,9 @@ impl Marker {
     }
 
     fn new(charge: u32, reach: u32) -> Option<Marker> {
-        [Reach::Loop, Reach::Block].into_iter().find(|&own| own as u32 == reach).map(|reach| Marker { charge, reach })
+        [Reach::Loop, Reach::Block, Reach::Nothing]
+            .into_iter()
+            .find(|&own| own as u32 == reach)
+            .map(|reach| Marker { charge, reach })
     }
 }

@@ -22,6 +22,11 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// As if it had nearly all the pages that 32 bits can address. What is within those has not wrapped.
+    pub const fn at_its_largest(self) -> Memory {
+        Memory { is_fixed: true, least_pages: u16::MAX, ..self }
+    }
+
     pub const fn address_lane(self) -> Lane {
         if self.is_64 { Lane::I64 } else { Lane::I32 }
     }

@@ -86,6 +86,20 @@ impl<'a> Module<'a> {
     }
 
     /// In the order of their indices.
+    /// As if it had been linked with a maximum for each memory. Its bytes do not show that.
+    pub fn with_bounded_memories(&self) -> Module<'a> {
+        const ONE_GIB_IN_PAGES: u64 = 1 << 14;
+        let mut module = self.clone();
+        let imported = module.imports.iter_mut().filter_map(|import| match &mut import.ty {
+            TypeRef::Memory(memory) => Some(memory),
+            _ => None,
+        });
+        for memory in imported.chain(&mut module.memories) {
+            memory.maximum = Some(memory.maximum.unwrap_or(u64::MAX).min(ONE_GIB_IN_PAGES).max(memory.initial));
+        }
+        module
+    }
+
     pub(super) fn all_memories(&self) -> impl Iterator<Item = MemoryType> {
         let imported = |import: &Import| if let TypeRef::Memory(memory) = import.ty { Some(memory) } else { None };
         self.imports.iter().filter_map(imported).chain(self.memories.iter().copied())

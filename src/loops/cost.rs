@@ -9,18 +9,19 @@ use crate::cost::operations::node_cost;
 use crate::cost::{Cost, Frequency, Weights};
 use crate::ir::graph::Home;
 use crate::ir::layout::Layout;
-use crate::ir::{Float, Graph, Int, MemoryState, Node, NodeKind, Op, Shape, Site, Value};
+use crate::ir::{Float, Graph, Int, MemoryState, Node, NodeKind, Op, Shape, Site, Ty, Value};
 
 /// In instructions: a division, a branch that is sometimes mispredicted, and the
 /// wait of a load for stores that cannot hand it all its bytes.
 const FLOAT_DIVISION: i32 = 8;
 const INTEGER_DIVISION: i32 = 16;
-const BRANCH_ON_DATA: i32 = 3;
+const BRANCH_ON_DATA: i32 = 8;
 const STALL: i32 = 40;
 /// Entering and leaving one more loop.
 const LOOP_EXIT: i32 = 4;
 /// A store is still on its way to the cache for about so many instructions.
 const STORE_WINDOW: i32 = 100;
+const CARRIED_IN_REGISTERS: usize = 10;
 /// SpiderMonkey calls into its runtime.
 const MEMORY_SIZE: [u8; 8] = [2, 48, 3, 2, 2, 48, 3, 2];
 
@@ -29,32 +30,39 @@ pub struct Time {
     pub whole: Cost,
     /// Without counters, pointers and tests, which an engine that unrolls loops also saves on.
     pub work: Cost,
+    /// At its best for scalar code: every branch is predicted, each inner loop makes one iteration, and the CPU has
+    /// more units for integers than for vectors.
+    pub least: Cost,
 }
 
 impl Time {
+    fn of(cost: Cost) -> Time {
+        Time { whole: cost, work: cost, least: cost }
+    }
+
     fn instructions(count: i32) -> Time {
-        Time { whole: Cost::INSTRUCTION.repeated(count), work: Cost::INSTRUCTION.repeated(count) }
+        Time::of(Cost::INSTRUCTION.repeated(count))
     }
 
     pub fn branch() -> Time {
-        Time { whole: Cost::INSTRUCTION, work: Cost::default() }
+        Time { work: Cost::default(), ..Time::instructions(1) }
     }
 
     pub fn branch_on_data() -> Time {
-        Time::instructions(BRANCH_ON_DATA)
+        Time { least: Cost::INSTRUCTION, ..Time::instructions(BRANCH_ON_DATA) }
     }
 
     pub fn call() -> Time {
-        Time { whole: Cost::CALL, work: Cost::CALL }
+        Time::of(Cost::CALL)
     }
 
     pub fn map(self, change: impl Fn(Cost) -> Cost) -> Time {
-        Time { whole: change(self.whole), work: change(self.work) }
+        Time { whole: change(self.whole), work: change(self.work), least: change(self.least) }
     }
 
-    /// Inside so many loops.
+    /// Inside so many inner loops.
     pub fn looped(self, depth: u32) -> Time {
-        (0..depth).fold(self, |time, _| time.map(|cost| Frequency::LOOPED.of(cost)))
+        Time { least: self.least, ..(0..depth).fold(self, |time, _| time.map(|cost| Frequency::LOOPED.of(cost))) }
     }
 
     /// Of an instruction of the original, which need not become a node.
@@ -77,19 +85,22 @@ impl Time {
             Some(Op::Int(Int::Div(_) | Int::Rem(_), _)) if is_variable(1) => {
                 Cost::INSTRUCTION.repeated(INTEGER_DIVISION)
             }
-            None if graph[value].kind == NodeKind::Opaque && graph[value].home == Home::Stack => {
-                if graph[value].is_pinned() { Cost::default() } else { Cost::new(MEMORY_SIZE, 0) }
-            }
             _ => node_cost(graph, value),
         };
         let is_bookkeeping = !is_on_data && graph[value].op().is_some_and(|op| !op.is_simd());
-        Time { whole, work: if is_bookkeeping { Cost::default() } else { whole } }
+        let is_integer = matches!(graph[value].ty, Some(Ty::I32 | Ty::I64))
+            && graph[value].op().is_some_and(|op| op.arity() > 0 && op.operand(0) == op.result());
+        Time {
+            whole,
+            work: if is_bookkeeping { Cost::default() } else { whole },
+            least: if is_integer { whole - whole.shared_by(4) } else { whole },
+        }
     }
 }
 
 impl AddAssign for Time {
     fn add_assign(&mut self, other: Time) {
-        *self = Time { whole: self.whole + other.whole, work: self.work + other.work };
+        *self = Time { whole: self.whole + other.whole, work: self.work + other.work, least: self.least + other.least };
     }
 }
 
@@ -101,7 +112,8 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub fn of(draft: &Draft, layout: &Layout, weights: &Weights) -> Estimate {
+    /// The memory's size may be `known` from before an outer loop.
+    pub fn of(draft: &Draft, layout: &Layout, weights: &Weights, is_size_known: bool) -> Estimate {
         let (graph, mut estimate) = (&draft.graph, Estimate::default());
         let mut add = |site: Site, time: Time| match layout.loop_at(site) {
             Some(innermost) => estimate.pass += time.looped(innermost.loop_depth - 1),
@@ -113,16 +125,25 @@ impl Estimate {
             let reads_data = !node.is_phi() && node.args.iter().any(|arg| is_on_data[arg.index()]);
             is_on_data[value.index()] = reads_data || node.is_vector() || matches!(node.kind, NodeKind::Load(_));
             add(node.site, Time::of_node(graph, value, is_on_data[value.index()]));
+            if node.kind == NodeKind::Opaque && node.home == Home::Stack && !node.is_pinned() && !is_size_known {
+                add(node.site, Time::of(Cost::new(MEMORY_SIZE, 0)));
+            }
         }
         for step in &draft.steps {
             let site = graph[step.node].site;
             match step.action {
-                Action::Repeat => add(site, Time { whole: Cost::TRIP, work: Cost::default() }),
+                Action::Repeat => add(site, Time { work: Cost::default(), ..Time::of(Cost::TRIP) }),
                 Action::Leave if site > HEADER => add(site, Time::instructions(1)),
                 Action::Enough { .. } => add(site, Time::instructions(2)),
                 Action::Leave | Action::Enter | Action::Finish => add(site, Time::branch()),
-                Action::Store | Action::Set(_) | Action::Result => {}
+                Action::Load | Action::Store | Action::Set(_) | Action::Result => {}
             }
+        }
+        // Each vector that a loop carries past the registers is loaded and stored in every iteration.
+        for header in layout.constructs.iter().skip(1).map(|construct| construct.begin) {
+            let is_carried = |&value: &Value| graph[value].site == header && graph[value].is_vector();
+            let spilled = graph.values().filter(is_carried).count().saturating_sub(CARRIED_IN_REGISTERS);
+            add(header.next(), Time::instructions(2 * spilled as i32));
         }
         if draft.skeleton.segment() > HEADER {
             let length = weights.instructions(&estimate.pass.whole);

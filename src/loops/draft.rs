@@ -1,5 +1,7 @@
 //! A copy as a graph of vector operations, with the steps that give it its effects and its control flow.
 
+use std::collections::BTreeSet;
+
 use super::skeleton::{GUARD, Skeleton};
 use super::terms::segment_of;
 use crate::engine::{Guarded, Settings, rewrite};
@@ -17,6 +19,8 @@ pub enum Action {
     },
     /// Go to the original code unless it is zero. From a pass, the locals are first brought up to that pass.
     Leave,
+    /// Load it now. Then all loads are steps, and stand among the stores as they did.
+    Load,
     /// The node is a store.
     Store,
     /// Run the next inner loop unless it is zero.
@@ -39,11 +43,13 @@ pub struct Step {
 }
 
 /// A load runs no earlier than the site that it has, and after the checks of that segment which do not read it.
-/// All stores come after all loads of a pass, so that a load is a function of its address alone.
+/// All stores come after all loads of a pass, so that a load is a function of its address alone, unless it is a step.
 pub struct Draft {
     pub graph: Graph,
     pub skeleton: Skeleton,
     pub memory: Memory,
+    /// See `Mixing::None`.
+    pub keeps_order: bool,
     /// Within a segment, in the order in which they run.
     pub steps: Vec<Step>,
     /// For each node, the offset of the instruction that it was made from, if that is known.
@@ -89,7 +95,27 @@ impl Draft {
             })
         };
         self.steps.iter().all(|step| graph[step.node].site == step.site)
+            && (!self.keeps_order || self.loads_in_order())
             && graph.values().all(|value| can_read(&graph[value]))
+    }
+
+    /// Whether each load is first needed by its own step, and so is made there.
+    fn loads_in_order(&self) -> bool {
+        let (graph, mut seen) = (&self.graph, BTreeSet::new());
+        let is_load = |value: Value| matches!(graph[value].kind, NodeKind::Load(_));
+        for step in &self.steps {
+            let own = (step.action == Action::Load).then(|| self.operand(*step));
+            let mut pending = vec![step.node];
+            while let Some(value) = pending.pop() {
+                if seen.insert(value) && !graph[value].is_phi() {
+                    if is_load(value) && own != Some(value) {
+                        return false;
+                    }
+                    pending.extend(&graph[value].args);
+                }
+            }
+        }
+        graph.values().all(|value| !is_load(value) || seen.contains(&value))
     }
 
     /// Applies the rules.

@@ -15,6 +15,13 @@ pub struct Emitted {
     pub temporaries: Vec<Ty>,
 }
 
+impl Emitted {
+    /// The function has so many `locals`.
+    pub fn of(code: Code, locals: usize) -> Emitted {
+        Emitted { instrs: code.instrs, temporaries: code.locals[locals..].iter().flatten().copied().collect() }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Frame {
     /// How many locals the function has.
@@ -55,7 +62,7 @@ pub fn emit(draft: &Draft, layout: &Layout, frame: Frame) -> Emitted {
     writer.outputs();
     let mut code = writer.code;
     share_temporaries(&mut code, Local::new(frame.locals));
-    Emitted { instrs: code.instrs, temporaries: code.locals[frame.locals..].iter().flatten().copied().collect() }
+    Emitted::of(code, frame.locals)
 }
 
 struct Writer<'a> {
@@ -167,6 +174,13 @@ impl<'a> Writer<'a> {
                 _ => continue,
             }
             self.leave();
+        }
+        if self.draft.keeps_order {
+            return self.steps(site).for_each(|step| match step.action {
+                Action::Load => self.save(self.draft.operand(step)),
+                Action::Store => self.value(step.node),
+                _ => {}
+            });
         }
         let mut stores = self.steps(site).filter(|step| step.action == Action::Store).map(|step| step.node);
         let Some(first) = stores.next() else { return };

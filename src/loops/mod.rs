@@ -21,10 +21,11 @@
 //! |---|---|
 //! | Legality | `trace` runs the code on `terms`; `legality` finds inductions and reductions; `checks` has the rest |
 //! | Plan | `plan` picks widths; `pass` is the copy as scalars, and `pack` makes a `draft` of vectors from it |
-//! | Cost | `cost` |
+//! | Cost | `cost` estimates a draft, and `candidate` judges it |
 //! | Emission | `lower`, `emit`, `offer` and `splice` |
 
 mod callees;
+mod candidate;
 pub mod checks;
 mod cost;
 mod draft;
@@ -37,6 +38,7 @@ mod pass;
 mod plan;
 mod refusal;
 mod region;
+mod reordering;
 mod skeleton;
 mod splice;
 mod stores;
@@ -45,6 +47,8 @@ pub mod terms;
 mod trace;
 
 pub use callees::Callees;
+pub use candidate::Effort;
 pub use offer::{COPY_KINDS, Offer, Remark, Verdict, offers};
 pub use refusal::Refusal;
+pub use reordering::REORDER;
 pub use splice::{charge, prices, splice};

@@ -1,16 +1,18 @@
 //! The copies that a function could get, each as so much time saved for so many bytes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rangemap::RangeSet;
 
 use super::callees::Callees;
+use super::candidate::{Candidate, Drafter, Effort};
 use super::draft::Action;
 use super::emit::{Emitted, Frame, emit};
-use super::plan::{Candidate, Planner};
+use super::plan;
 use super::refusal::Refusal;
 use super::region::{self, Region};
+use super::reordering::reordering;
 use super::surroundings::Surroundings;
 use super::trace::Subject;
 use crate::cost::{Cost, Frequency, Score};
@@ -29,8 +31,9 @@ pub struct Offer {
     pub sites: Range<Site>,
     /// The blocks to put before those, in order.
     pub(super) copies: Vec<Emitted>,
-    /// Whether they need a block around themselves and the original.
-    pub(super) is_wrapped: bool,
+    pub(super) original: Original,
+    /// The loop before which `memory.size` is to be read for the copies, since that is a call on SpiderMonkey.
+    pub(super) sized_at: Option<Site>,
     /// What the original leaves on the stack.
     pub(super) result: Option<Ty>,
     /// In one call of the function.
@@ -44,6 +47,16 @@ pub struct Offer {
     /// How many iterations a pass of each copy does. `None` is all.
     pub iterations: Vec<Option<usize>>,
     pub assigned: BTreeSet<Local>,
+}
+
+/// What becomes of the code that an offer is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Original {
+    Follows,
+    /// It follows, in a block with its copies, which skip it by leaving that.
+    Wrapped,
+    /// The one copy needs no checks, and takes its place.
+    Dropped,
 }
 
 /// What became of a loop, or of straight-line code that got a copy.
@@ -61,14 +74,19 @@ pub enum Verdict {
 }
 
 /// The offers, which do not overlap, in the order of the code; and why the other loops have none.
-pub fn offers(function: &Function, callees: &Callees, settings: &Settings, is_hot: bool) -> (Vec<Offer>, Vec<Remark>) {
+pub fn offers(
+    function: &Function,
+    callees: &Callees,
+    settings: &Settings,
+    effort: Effort,
+) -> (Vec<Offer>, Vec<Remark>) {
     let Function { code, layout, .. } = function;
     let surroundings = Surroundings::new(function, callees);
     let remark = |site: Site, refusal| Remark { offset: layout.place(site).offset, verdict: Verdict::Refused(refusal) };
     let copied: RangeSet<Site> = layout.copies.iter().map(|copy| copy.whole.clone()).collect();
     let offer = |region: &Region| match copied.overlaps(&region.sites) {
         true => Err(Refusal::Copied),
-        false => offer(&surroundings, region, settings, is_hot),
+        false => offer(&surroundings, region, settings, effort),
     };
     let (mut found, mut remarks) = (Vec::new(), Vec::new());
     for region in region::loops(code, layout).filter(|region| !layout.is_in_copy(region.sites.start)) {
@@ -77,7 +95,9 @@ pub fn offers(function: &Function, callees: &Callees, settings: &Settings, is_ho
             Err(refusal) => remarks.push(remark(region.sites.start, refusal)),
         }
     }
-    found.sort_by_key(|offer| offer.share);
+    // An inner loop gains nothing if it is short, as it often is, while the loop around it gains either way.
+    let has_loop = |offer: &Offer| layout.construct(layout.construct_at(code, offer.sites.start)).has_loop;
+    found.sort_by_key(|offer| offer.share * if has_loop(offer) { 2 } else { 5 });
     let (mut offers, mut taken) = (Vec::new(), RangeSet::new());
     for offer in found {
         if taken.overlaps(&offer.sites) {
@@ -88,12 +108,19 @@ pub fn offers(function: &Function, callees: &Callees, settings: &Settings, is_ho
         }
     }
     let blocks = region::blocks(code, layout, &|kind| callees.of(kind).is_some());
-    offers.extend(blocks.iter().filter(|region| !taken.overlaps(&region.sites)).flat_map(offer));
+    let blocks: Vec<_> = blocks.iter().filter(|region| !taken.overlaps(&region.sites)).flat_map(offer).collect();
+    taken.extend(blocks.iter().map(|offer| offer.sites.clone()));
+    offers.extend(blocks);
+    let is_free = |region: &&Region| !taken.overlaps(&region.sites) && !copied.overlaps(&region.sites);
+    let movable = if settings.skipped.contains(&Pass::Order) { Vec::new() } else { region::movable(code) };
+    offers.extend(
+        movable.iter().filter(is_free).filter_map(|region| reordering(&surroundings, region, settings.weights)),
+    );
     offers.sort_by_key(|offer| offer.sites.start);
     (offers, remarks)
 }
 
-fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, is_hot: bool) -> Result<Offer, Refusal> {
+fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, effort: Effort) -> Result<Offer, Refusal> {
     let Function { code, layout, .. } = surroundings.function;
     if region.is_too_large(code) {
         return Err(Refusal::TooLarge);
@@ -108,9 +135,16 @@ fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, is_h
         return Err(Refusal::NoGain);
     }
     let can_be_wrapped = region.can_be_wrapped(code, surroundings.has_handlers());
-    let subject = Subject { surroundings, region, caught: surroundings.caught(region), has_vectors, can_be_wrapped };
-    let planner = Planner { subject: &subject, settings, is_hot };
-    let copies = planner.copies()?;
+    let subject = Subject {
+        surroundings,
+        region,
+        caught: surroundings.caught(region),
+        aliases: if region.looping.is_some() { surroundings.aliases(region) } else { BTreeMap::new() },
+        sized_at: surroundings.steady_loop(region.sites.start),
+        has_vectors,
+        can_be_wrapped,
+    };
+    let copies = plan::copies(&Drafter { subject: &subject, settings, effort })?;
     let target = region.looping.as_ref().and_then(|looping| looping.latch?.target);
     let operands = |action| {
         copies.iter().flat_map(move |Candidate { draft, .. }| {
@@ -130,12 +164,13 @@ fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, is_h
         kind: COPY_KINDS[if has_vectors { 0 } else { 1 + usize::from(region.looping.is_none()) }],
         sites: region.sites.clone(),
         copies: copies.iter().map(emitted).collect(),
-        is_wrapped: needs_wrapper,
+        original: if needs_wrapper { Original::Wrapped } else { Original::Follows },
+        sized_at: subject.sized_at,
         result: operands(Action::Result).next().and_then(|result| result.ty),
         saving: each(Frequency::at(layout, site).of(saved)),
         saving_each: each(saved),
         depth: layout.loop_at(site).map_or(0, |innermost| innermost.loop_depth),
-        share: planner.share(first),
+        share: first.share(&settings.weights),
         iterations: copies.iter().map(Candidate::iterations).collect(),
         assigned: surroundings.assigned(&region.sites),
     })

@@ -1,147 +1,138 @@
 //! Chooses how to copy a region: how many iterations go in a pass, and which invariant branches get a copy for
 //! each way.
 
-use super::cost::{Estimate, Time};
-use super::draft::{Action, Draft};
+use super::candidate::{Candidate, Drafter, Effort};
+use super::cost::Time;
 use super::legality::{Analysis, Carried, Role, Workspace, analyse};
-use super::lower::lower;
-use super::pack::pack;
-use super::pass::{self, Pass, Plan};
+use super::pass::Plan;
 use super::refusal::Refusal;
 use super::trace::predicate::Literal;
-use super::trace::{Stop, Subject, Width, learning};
-use crate::cost::{Cost, Score};
-use crate::engine::Settings;
+use super::trace::{Mixing, Width};
+use crate::cost::Score;
 use crate::ir::Sign;
-use crate::ir::code::Origin;
-use crate::ir::layout::Layout;
 
 /// The most instructions of the original that one pass stands for.
 const LONGEST_PASS: usize = 6000;
+/// In a hurry, only a pass that stands for no more than this is drafted in several ways.
+const LONGEST_VARIED_PASS: usize = 600;
 /// A pass of fewer instructions is doubled, so that counting takes less of its time.
 const SHORT_PASS: i32 = 32;
 /// How many invariant branches may double the number of copies.
 const MOST_ASSUMPTIONS: usize = 2;
-/// An engine that unrolls loops itself gains nothing from a copy that only saves on counting. The guard of such a
-/// copy may add this share to the loop's time.
-const UNREPAID_GUARD_DIVISOR: i32 = 20;
 
-const MOST_PASSES_TO_REPAY: i64 = 16;
-
-/// A finished draft, and what it is worth.
-pub struct Candidate {
-    pub draft: Draft,
-    pub layout: Layout,
-    pub estimate: Estimate,
-    /// Of the original code that one pass, or all of a copy without a loop, stands for.
-    pub replaced: Time,
-    /// `None` for a copy without a loop.
-    pub plan: Option<Plan>,
-    /// With fewer, the guard would cost more than the copy saves.
-    pub fewest_passes: i64,
+/// The copies to put before the region, in order.
+pub fn copies(drafter: &Drafter) -> Result<Vec<Candidate>, Refusal> {
+    let mut workspace = Workspace::new(drafter.subject);
+    if drafter.subject.region.looping.is_none() {
+        return Ok(vec![drafter.once(&workspace, 1)?]);
+    }
+    versions(drafter, &mut workspace, false)
 }
 
-pub struct Planner<'a> {
-    pub subject: &'a Subject<'a>,
-    pub settings: &'a Settings<'a>,
-    /// Whether the region is known to take time, so that bytes matter less.
-    pub is_hot: bool,
+fn versions(drafter: &Drafter, workspace: &mut Workspace, follows_copy: bool) -> Result<Vec<Candidate>, Refusal> {
+    let analysis = analyse(drafter.subject, workspace)?;
+    let mut planner = Planner { drafter, workspace, analysis: &analysis, follows_copy };
+    if planner.is_remainder() {
+        return Err(Refusal::Remainder);
+    }
+    let whole = planner.copies();
+    let is_wanted =
+        drafter.effort == Effort::Hot || matches!(whole, Err(Refusal::NoGain)) && planner.may_vary(analysis.filling);
+    let branch = analysis.invariant_branches.first().filter(|_| workspace.lessons.assumed.len() < MOST_ASSUMPTIONS);
+    let Some(&value) = branch.filter(|_| is_wanted) else { return whole };
+    let mut ways: Vec<Vec<Candidate>> = Vec::new();
+    for holds in [true, false] {
+        let mut workspace = workspace.clone();
+        workspace.lessons.assumed.push(Literal { value, holds });
+        ways.extend(versions(drafter, &mut workspace, follows_copy || !ways.is_empty()));
+    }
+    let per_iteration = |copies: &[Candidate]| {
+        drafter.settings.weights.time(&copies[0].time().whole) / copies[0].iterations().unwrap_or(1) as Score
+    };
+    let apart: Score = ways.iter().map(|way| per_iteration(way)).sum();
+    match whole {
+        Ok(whole) if ways.len() < 2 || 5 * apart > 8 * per_iteration(&whole) => Ok(whole),
+        Err(refusal) if ways.is_empty() => Err(refusal),
+        _ => Ok(ways.into_iter().flatten().collect()),
+    }
 }
 
-impl Candidate {
-    pub fn iterations(&self) -> Option<usize> {
-        self.plan.map(|plan| plan.width.iterations)
-    }
-
-    pub fn time(&self) -> Time {
-        if self.plan.is_some() { self.estimate.pass } else { self.estimate.once }
-    }
+/// Plans for a loop whose invariant branches are settled.
+struct Planner<'a> {
+    drafter: &'a Drafter<'a>,
+    workspace: &'a mut Workspace,
+    analysis: &'a Analysis,
+    follows_copy: bool,
 }
 
 impl Planner<'_> {
-    /// The copies to put before the region, in order.
-    pub fn copies(&self) -> Result<Vec<Candidate>, Refusal> {
-        let mut workspace = Workspace::new(self.subject);
-        if self.subject.region.looping.is_none() {
-            return Ok(vec![self.once(&workspace, 1)?]);
-        }
-        self.versions(&mut workspace, false)
+    fn draft(&mut self, plan: Plan) -> Result<Candidate, Refusal> {
+        self.drafter.looping(self.workspace, self.analysis, plan)
     }
 
-    /// The share of the original's time that `candidate` takes, in 1024ths.
-    pub fn share(&self, candidate: &Candidate) -> Score {
-        1024 * self.settings.weights.time(&candidate.time().whole)
-            / self.settings.weights.time(&candidate.replaced.whole).max(1)
+    fn plan(&self, iterations: usize, mixing: Mixing) -> Plan {
+        Plan { width: Width { iterations, mixing }, blends: true, follows_copy: self.follows_copy }
     }
 
-    /// How many times as long a pass of `repeats` times `time` may be made, within so many `instructions`.
-    fn lengthening(&self, time: Time, repeats: usize, instructions: i32) -> Option<usize> {
-        let length = self.settings.weights.instructions(&time.whole) * repeats as i64;
+    fn share(&self, candidate: &Candidate) -> Score {
+        candidate.share(&self.drafter.settings.weights)
+    }
+
+    /// How many instructions of the original so many `iterations` are.
+    fn length(&self, iterations: usize) -> usize {
+        let sites = &self.drafter.subject.region.sites;
+        iterations * (sites.end.index() - sites.start.index())
+    }
+
+    fn may_vary(&self, iterations: usize) -> bool {
+        self.drafter.effort > Effort::Hurried || self.length(iterations) <= LONGEST_VARIED_PASS
+    }
+
+    /// How many times as long a pass of `time` may be made, within so many `instructions`.
+    fn lengthening(&self, time: Time, instructions: i32) -> Option<usize> {
+        let length = self.drafter.settings.weights.instructions(&time.whole);
         [4, 2].into_iter().find(|&times| length * times as i64 <= instructions.into())
     }
 
-    fn versions(&self, workspace: &mut Workspace, follows_copy: bool) -> Result<Vec<Candidate>, Refusal> {
-        let analysis = analyse(self.subject, workspace)?;
-        if self.is_remainder(workspace, &analysis) {
-            return Err(Refusal::Remainder);
-        }
-        let whole = self.widths(workspace, &analysis, follows_copy);
-        let branch = analysis.invariant_branches.first().filter(|_| workspace.lessons.assumed.len() < MOST_ASSUMPTIONS);
-        let Some(&value) = branch.filter(|_| self.is_hot || matches!(whole, Err(Refusal::NoGain))) else {
-            return whole;
-        };
-        let mut ways: Vec<Vec<Candidate>> = Vec::new();
-        for holds in [true, false] {
-            let mut workspace = workspace.clone();
-            workspace.lessons.assumed.push(Literal { value, holds });
-            ways.extend(self.versions(&mut workspace, follows_copy || !ways.is_empty()));
-        }
-        let per_iteration = |copies: &[Candidate]| {
-            self.settings.weights.time(&copies[0].time().whole) / copies[0].iterations().unwrap_or(1) as Score
-        };
-        match whole {
-            Ok(whole)
-                if ways.len() < 2
-                    || 5 * ways.iter().map(|way| per_iteration(way)).sum::<Score>() > 8 * per_iteration(&whole) =>
-            {
-                Ok(whole)
-            }
-            Err(refusal) if ways.is_empty() => Err(refusal),
-            _ => Ok(ways.into_iter().flatten().collect()),
-        }
-    }
-
-    fn is_remainder(&self, workspace: &Workspace, analysis: &Analysis) -> bool {
-        let header = self.subject.region.sites.start;
+    fn is_remainder(&self) -> bool {
+        let Drafter { subject, effort, .. } = *self.drafter;
         let starts_rounded = |carried: &Carried| {
             let Role::Induction { step, .. } = carried.role else { return false };
-            let counts_down = workspace.terms.exact(step, Sign::Signed).is_some_and(|step| step < 0);
-            self.subject.surroundings.starts_after_rounded(carried.local, header, counts_down)
+            let counts_down = self.workspace.terms.exact(step, Sign::Signed).is_some_and(|step| step < 0);
+            subject.surroundings.starts_after_rounded(carried.local, subject.region.sites.start, counts_down)
         };
         // It also runs in full where the compiler's own checks for overlap fail, as they do in place.
-        !self.is_hot && !self.subject.has_vectors && analysis.carried.iter().any(starts_rounded)
+        let may_run_in_full = effort == Effort::Hot && self.analysis.stores;
+        !may_run_in_full && !subject.has_vectors && self.analysis.carried.iter().any(starts_rounded)
     }
 
-    /// The best copy, and for short rows a narrower one after it.
-    fn widths(
-        &self,
-        workspace: &mut Workspace,
-        analysis: &Analysis,
-        follows_copy: bool,
-    ) -> Result<Vec<Candidate>, Refusal> {
-        let (filling, sites) = (analysis.filling, &self.subject.region.sites);
-        if analysis.has_fixed_count && !follows_copy && !analysis.has_inner_loops && self.subject.can_finish() {
-            let unrolled = self.once(workspace, (2 * filling).max(4));
-            if unrolled.is_ok() {
-                return unrolled.map(|candidate| vec![candidate]);
+    /// The best copy, and narrower ones for what it leaves.
+    fn copies(&mut self) -> Result<Vec<Candidate>, Refusal> {
+        let (subject, analysis) = (self.drafter.subject, self.analysis);
+        if analysis.has_fixed_count && !self.follows_copy && !analysis.has_inner_loops && subject.can_finish() {
+            let whole = self.drafter.once(self.workspace, (2 * analysis.filling).max(4));
+            if whole.is_ok() {
+                return whole.map(|candidate| vec![candidate]);
             }
         }
-        let fits = |iterations: &usize| iterations * (sites.end.index() - sites.start.index()) <= LONGEST_PASS;
-        let transposes = analysis.has_inner_loops && self.subject.has_vectors;
-        let plan = |iterations| Plan { width: Width { iterations, transposes }, blends: true, follows_copy };
+        let copies = match self.widest() {
+            Ok(best) => Ok(self.with_tails(best)),
+            Err(Refusal::NoGain) => self.lengthened().map(|longer| vec![longer]),
+            Err(refusal) => Err(refusal),
+        };
+        // Packing must be clearly the better, since its guard takes longer.
+        match (self.unrolled(), copies) {
+            (Some(unrolled), Ok(copies)) if 10 * self.share(&unrolled) > 11 * self.share(&copies[0]) => Ok(copies),
+            (Some(unrolled), _) => Ok(vec![unrolled]),
+            (None, copies) => copies,
+        }
+    }
+
+    /// The copy that fills its vectors, or the widest that is legal.
+    fn widest(&mut self) -> Result<Candidate, Refusal> {
         let mut best = Err(Refusal::TooLarge);
-        for iterations in (0..=filling.ilog2()).rev().map(|power| 1 << power).filter(fits) {
-            let narrower = self.variants(workspace, analysis, plan(iterations));
+        for iterations in (0..=self.analysis.filling.ilog2()).rev().map(|power| 1 << power) {
+            let narrower = if self.length(iterations) <= LONGEST_PASS { self.variants(iterations) } else { continue };
             // That a narrow copy gains nothing is not why there is no wide one.
             if matches!((&best, &narrower), (Err(Refusal::Dependence | Refusal::TooManyStreams), Err(Refusal::NoGain)))
             {
@@ -155,153 +146,79 @@ impl Planner<'_> {
                 break;
             }
         }
-        let is_inner = self.subject.is_inner();
-        // A short vector loop that cannot be bettered still spends much of its time on counting.
-        if matches!(best, Err(Refusal::NoGain)) && self.subject.has_vectors && !is_inner && !analysis.has_inner_loops {
-            let times = self.lengthening(analysis.time, filling, 3 * SHORT_PASS);
-            let unrolled = times.map(|times| self.looping(workspace, analysis, plan(filling * times)));
-            return unrolled.unwrap_or(best).map(|candidate| vec![candidate]);
-        }
-        let mut copies = vec![best?];
-        let Some(first) = copies[0].plan else { return Ok(copies) };
-        let wider =
-            |times: usize| Plan { width: Width { iterations: first.width.iterations * times, ..first.width }, ..first };
-        // Rows are often short, so only a loop that is not in another one gains by a longer pass.
-        if !is_inner && (self.is_hot || self.subject.has_vectors) {
-            let times = self.lengthening(copies[0].time(), 1, 2 * SHORT_PASS);
-            let longer = times.map(wider).filter(|plan| fits(&plan.width.iterations));
-            if let Some(Ok(longer)) = longer.map(|plan| self.looping(workspace, analysis, plan)) {
-                let shorter = std::mem::replace(&mut copies[0], longer);
-                let tail = (!self.subject.has_vectors)
-                    .then(|| self.looping(workspace, analysis, Plan { follows_copy: true, ..first }));
-                copies.extend(tail.and_then(Result::ok).filter(|_| shorter.fewest_passes < 4));
-            }
-        }
-        let is_row = !self.subject.has_vectors
-            && !analysis.has_fixed_count
-            && analysis.narrowest <= 2
-            && first.width.iterations > 1;
-        if is_row && (self.is_hot || is_inner && analysis.narrowest == 1) {
-            let half = Plan {
-                width: Width { iterations: first.width.iterations / 2, ..first.width },
-                follows_copy: true,
-                ..first
-            };
-            copies.extend(self.looping(workspace, analysis, half).ok().filter(|tail| tail.fewest_passes == 1));
-        }
-        Ok(copies)
+        best
     }
 
-    /// The best of `plan` and of those that differ from it in ways that can matter here.
-    fn variants(&self, workspace: &mut Workspace, analysis: &Analysis, plan: Plan) -> Result<Candidate, Refusal> {
-        let mut tried = vec![self.looping(workspace, analysis, plan)];
-        let is_legal = matches!(tried[0], Ok(_) | Err(Refusal::NoGain));
-        if is_legal && plan.width.transposes {
-            tried.push(self.looping(
-                workspace,
-                analysis,
-                Plan { width: Width { transposes: false, ..plan.width }, ..plan },
-            ));
-        }
-        if is_legal && analysis.has_gaps {
-            tried.push(self.looping(workspace, analysis, Plan { blends: false, ..plan }));
-        }
-        // Lanes of one channel may fill only half a vector.
-        if is_legal && analysis.has_channels_in_memory && plan.width.iterations < 16 && !self.subject.has_vectors {
-            let width = Width { iterations: 2 * plan.width.iterations, ..plan.width };
-            tried.push(self.looping(workspace, analysis, Plan { width, ..plan }));
-        }
+    /// The best of the plans for so many `iterations` that differ in ways that can matter here.
+    fn variants(&mut self, iterations: usize) -> Result<Candidate, Refusal> {
+        let (analysis, has_vectors) = (self.analysis, self.drafter.subject.has_vectors);
+        let [mixing, other] = match has_vectors && analysis.has_inner_loops {
+            true => [Mixing::Lanes, Mixing::Scalars],
+            false => [Mixing::Scalars, Mixing::Lanes],
+        };
+        let plan = self.plan(iterations, mixing);
+        let first = self.draft(plan);
+        let is_legal = matches!(first, Ok(_) | Err(Refusal::NoGain));
+        let others = [
+            (has_vectors && self.may_vary(iterations)).then(|| self.plan(iterations, other)),
+            analysis.has_gaps.then_some(Plan { blends: false, ..plan }),
+            // Lanes of one channel may fill only half a vector.
+            (analysis.has_channels_in_memory && iterations < 16 && !has_vectors && self.may_vary(iterations))
+                .then(|| self.plan(2 * iterations, mixing)),
+        ];
+        let others: Vec<_> = others.into_iter().flatten().filter(|_| is_legal).map(|plan| self.draft(plan)).collect();
         // A wider pass must earn its bytes.
         let rank = |candidate: &Candidate| {
-            self.share(candidate) * if candidate.iterations() > Some(plan.width.iterations) { 6 } else { 5 }
+            self.share(candidate) * if candidate.iterations() > Some(iterations) { 6 } else { 5 }
         };
-        let best = tried.into_iter().min_by_key(|candidate| candidate.as_ref().map_or(Score::MAX, rank));
-        best.unwrap_or(Err(Refusal::NoGain))
+        let tried = [first].into_iter().chain(others);
+        tried.min_by_key(|candidate| candidate.as_ref().map_or(Score::MAX, rank)).unwrap_or(Err(Refusal::NoGain))
     }
 
-    fn once(&self, workspace: &Workspace, most_iterations: usize) -> Result<Candidate, Refusal> {
-        // Nothing is invariant here, so the terms of a loop are of no use.
-        let mut workspace = Workspace { lessons: workspace.lessons.without_terms(), ..Workspace::new(self.subject) };
-        let (workspace, pass) =
-            built(&mut workspace, |workspace| pass::once(self.subject, workspace, most_iterations))?;
-        let replaced = pass.time;
-        self.finished(workspace, pass, replaced, None)
+    /// Several iterations of a short vector loop may share work where one gains nothing.
+    fn lengthened(&mut self) -> Result<Candidate, Refusal> {
+        let (subject, &Analysis { time, filling, has_inner_loops, .. }) = (self.drafter.subject, self.analysis);
+        let times = self.lengthening(time.map(|cost| cost.repeated(filling as i32)), 3 * SHORT_PASS);
+        let times = times.filter(|_| subject.has_vectors && !subject.is_inner() && !has_inner_loops);
+        self.draft(self.plan(filling * times.ok_or(Refusal::NoGain)?, Mixing::Scalars)).or(Err(Refusal::NoGain))
     }
 
-    fn looping(&self, workspace: &mut Workspace, analysis: &Analysis, plan: Plan) -> Result<Candidate, Refusal> {
-        let (workspace, pass) = built(workspace, |workspace| pass::looping(self.subject, workspace, analysis, plan))?;
-        let replaced = analysis.time.map(|cost| cost.repeated(plan.width.iterations as i32));
-        self.finished(workspace, pass, replaced, Some(plan))
+    /// A short vector loop that cannot be bettered still spends much of its time on counting. An inner one often makes
+    /// few iterations, and then a guard costs more than that.
+    fn unrolled(&mut self) -> Option<Candidate> {
+        let Drafter { subject, .. } = *self.drafter;
+        let is_outer = subject.has_vectors
+            && !subject.is_inner()
+            && subject.region.is_straight(subject.surroundings.function.code);
+        let times = self.lengthening(self.analysis.time, 3 * SHORT_PASS).filter(|_| is_outer)?;
+        self.draft(self.plan(times, Mixing::None)).ok()
     }
 
-    fn finished(
-        &self,
-        workspace: Workspace,
-        pass: Pass,
-        replaced: Time,
-        plan: Option<Plan>,
-    ) -> Result<Candidate, Refusal> {
-        let (settings, weights) = (self.settings, &self.settings.weights);
-        let distances = pass.outline.steps.iter().filter_map(|&(_, action, distance)| match action {
-            Action::Enough { margin, step } => {
-                let most = workspace.terms.known(distance).range(Sign::Unsigned).max - i128::from(margin);
-                Some(most.div_euclid(step.into()) + 1)
+    /// `best`, after a longer copy for long runs, and before a shorter one for short rows.
+    fn with_tails(&mut self, best: Candidate) -> Vec<Candidate> {
+        let (Drafter { subject, effort, .. }, analysis) = (*self.drafter, self.analysis);
+        let Some(plan) = best.plan else { return vec![best] };
+        let (is_hot, iterations) = (effort == Effort::Hot, plan.width.iterations);
+        let of = |iterations, follows_copy| Plan { width: Width { iterations, ..plan.width }, follows_copy, ..plan };
+        // Rows are often short, so only a loop that is not in another one gains by a longer pass.
+        let times = self
+            .lengthening(best.time(), 2 * SHORT_PASS)
+            .filter(|_| !subject.is_inner() && (is_hot || subject.has_vectors));
+        let times = times.filter(|times| self.length(times * iterations) <= LONGEST_PASS);
+        let mut copies = match times.map(|times| self.draft(of(times * iterations, plan.follows_copy))) {
+            Some(Ok(longer)) => {
+                let needs_tail = (!subject.has_vectors || iterations >= 16) && best.fewest_passes < 4;
+                [longer]
+                    .into_iter()
+                    .chain(needs_tail.then(|| self.draft(of(iterations, true))).into_iter().flatten())
+                    .collect()
             }
-            _ => None,
-        });
-        let most_passes = distances.min().unwrap_or(i128::MAX);
-        if most_passes < 1 {
-            return Err(Refusal::TooShort);
+            _ => vec![best],
+        };
+        let is_row = !subject.has_vectors && !analysis.has_fixed_count && analysis.narrowest <= 2 && iterations > 1;
+        if is_row && (is_hot || subject.is_inner() && analysis.narrowest == 1) {
+            copies.extend(self.draft(of(iterations / 2, true)).ok().filter(|tail| tail.fewest_passes == 1));
         }
-        let offset = self.subject.surroundings.function.layout.place(self.subject.region.sites.start).offset;
-        let layout = Layout::of(&pass.skeleton.code(Origin { offset, length: 0 }));
-        let draft = pack(workspace.terms, pass, plan.is_some_and(|plan| plan.width.transposes), &layout, settings)?;
-        let estimate = Estimate::of(&draft, &layout, weights);
-        let mut candidate = Candidate { draft, layout, estimate, replaced, plan, fewest_passes: 1 };
-        // The rules do much for vector code, and only so much for what the packer has made of scalars.
-        let has_vectors = candidate.draft.graph.values().any(|value| candidate.draft.graph[value].is_vector());
-        if !has_vectors || !self.subject.has_vectors && self.share(&candidate) > 1024 {
-            return Err(Refusal::NoGain);
-        }
-        candidate.draft.polish(&candidate.layout, settings);
-        lower(&mut candidate.draft)?;
-        if !candidate.draft.is_well_placed(&candidate.layout) {
-            return Err(Refusal::Dependence);
-        }
-        candidate.estimate = Estimate::of(&candidate.draft, &candidate.layout, weights);
-        candidate.fewest_passes = self.fewest_passes(&candidate).ok_or(Refusal::NoGain)?;
-        if i128::from(candidate.fewest_passes) > most_passes { Err(Refusal::TooShort) } else { Ok(candidate) }
+        copies
     }
-
-    /// How many passes repay the guard, if the copy is worth its size at all.
-    fn fewest_passes(&self, candidate: &Candidate) -> Option<i64> {
-        let (weights, old, new) = (&self.settings.weights, candidate.replaced, candidate.time());
-        // A CPU runs more scalar than vector instructions at once, so a copy of scalar code must save more of them.
-        let (left, of) = if self.subject.has_vectors { (4, 5) } else { (2, 3) };
-        let pays = |cost: fn(Time) -> Cost| weights.time(&cost(new)) * of <= weights.time(&cost(old)) * left;
-        let saves_work = pays(|time| time.work);
-        // An inner loop often makes few iterations, and then a guard costs more than unrolling saves.
-        let may_only_count = self.subject.has_vectors && !self.subject.is_inner() && candidate.iterations() > Some(1);
-        if !pays(|time| time.whole) || !weights.never_loses(&(new.whole - old.whole)) || !saves_work && !may_only_count
-        {
-            return None;
-        }
-        let repaid_by = if saves_work { old.whole - new.whole } else { old.whole.shared_by(UNREPAID_GUARD_DIVISOR) };
-        let passes = candidate.plan.map_or(1, |_| weights.times_to_repay(&candidate.estimate.once.whole, &repaid_by));
-        // With so small a saving, short runs would lose more by the guard than long ones gain.
-        Some(passes).filter(|&passes| !saves_work || passes <= MOST_PASSES_TO_REPAY)
-    }
-}
-
-/// What `build` makes of a copy of `workspace`. The lessons go back to the original.
-fn built(
-    workspace: &mut Workspace,
-    build: impl Fn(&mut Workspace) -> Result<Pass, Stop>,
-) -> Result<(Workspace, Pass), Refusal> {
-    learning(|| {
-        let mut own = workspace.clone();
-        let pass = build(&mut own);
-        workspace.lessons.clone_from(&own.lessons);
-        pass.map(|pass| (own, pass))
-    })
 }

@@ -16,6 +16,8 @@ pub enum Refusal {
     SharedMemory,
     NoVectorForm,
     TooLarge,
+    /// With its copies, the function would pass a limit, or take more bytes than they were charged.
+    FunctionTooLarge,
     TooShort,
     Remainder,
     NoGain,
@@ -60,10 +62,11 @@ impl Refusal {
             }
             Refusal::NoVectorForm => "It converts floats to 64-bit integers, which SIMD cannot.",
             Refusal::TooLarge => "Its body is too large to copy.",
+            Refusal::FunctionTooLarge => "Its function would grow too large with its copies.",
             Refusal::TooShort => "It makes too few iterations to repay the checks.",
             Refusal::Remainder => "It only does the iterations that a vector loop leaves over.",
             Refusal::NoGain => {
-                "A vector copy would not be clearly faster on every target: too much of it would move single lanes."
+                "A vector copy would not be clearly faster on every target, as when it must move single lanes."
             }
             Refusal::Skipped => "The pass that would copy it is skipped.",
             Refusal::Copied => "An earlier run gave it, or code in or around it, a copy.",

@@ -6,6 +6,7 @@ use crate::ir::code::{Arity, BlockKind, Depth, Kind};
 use crate::ir::layout::{Construct, Layout};
 use crate::ir::{Code, Effect, Site};
 use crate::load::FEWEST_ACCESSES;
+use crate::order::{FEWEST_VECTOR_OPERATIONS, is_movable};
 
 /// In instructions. With these limits the work on a function is linear, however deeply its loops nest.
 const LONGEST: usize = 6000;
@@ -52,6 +53,15 @@ impl Region {
         })
     }
 
+    /// Whether it is a loop with no branch but its latch.
+    pub fn is_straight(&self, code: &Code) -> bool {
+        let is_control = |kind: &&Kind| kind.arity().is_none() || matches!(kind, Kind::Opaque(..));
+        let latch = self.looping.as_ref().and_then(|looping| looping.latch);
+        // Besides the latch, those are its `loop` and `end`, and perhaps a `br`.
+        latch
+            .is_some_and(|latch| self.kinds(code).filter(is_control).count() == 3 + usize::from(latch.target.is_some()))
+    }
+
     /// Whether a block can be put around it, which renumbers the branches that leave it.
     pub fn can_be_wrapped(&self, code: &Code, may_rethrow: bool) -> bool {
         self.kinds(code).all(|kind| match kind {
@@ -89,23 +99,38 @@ pub fn loops<'a>(code: &'a Code, layout: &'a Layout) -> impl Iterator<Item = Reg
     })
 }
 
-/// The longest runs of statements that take nothing from the stack, leave at most one value there, and have no
-/// loop, no effect but stores, and no branch to the outside.
+/// The longest runs of statements that have no loop, no effect but stores, and no branch to the outside.
 pub fn blocks(code: &Code, layout: &Layout, is_pure: &dyn Fn(&Kind) -> bool) -> Vec<Region> {
+    let mut regions = runs(code, |site| statement(code, layout, site, is_pure));
+    let is_access = |kind: &&Kind| matches!(kind, Kind::Load(_) | Kind::Store(_));
+    regions.retain(|region| region.kinds(code).filter(is_access).count() >= FEWEST_ACCESSES as usize);
+    regions
+}
+
+/// The longest runs of instructions that may change their order, with much vector code among them.
+pub fn movable(code: &Code) -> Vec<Region> {
+    let mut regions =
+        runs(code, |site| Some((site.next(), code.kind(site).arity().filter(|_| is_movable(code.kind(site)))?)));
+    let is_vector = |kind: &&Kind| matches!(kind, Kind::Op(op) if op.is_simd());
+    regions.retain(|region| region.kinds(code).filter(is_vector).count() >= FEWEST_VECTOR_OPERATIONS);
+    regions
+}
+
+/// Runs that take nothing from the stack and leave at most one value there. `step` says where the part at a site ends,
+/// and what it does to the stack.
+fn runs(code: &Code, step: impl Fn(Site) -> Option<(Site, Arity)>) -> Vec<Region> {
     let mut regions = Vec::new();
     let mut start = Site(1);
     while start.index() < code.instrs.len() {
         let (mut site, mut end, mut height) = (start, start, 0);
-        while let Some((next, arity)) = statement(code, layout, site, is_pure)
+        while let Some((next, arity)) = step(site)
             && let Some(rest) = u32::checked_sub(height, arity.inputs)
             && next.index() - start.index() <= LONGEST
         {
             (site, height) = (next, rest + arity.outputs);
             end = if height <= 1 { site } else { end };
         }
-        let region = Region { sites: start..end, looping: None };
-        let accesses = region.kinds(code).filter(|kind| matches!(kind, Kind::Load(_) | Kind::Store(_)));
-        regions.extend((accesses.count() >= FEWEST_ACCESSES as usize).then_some(region));
+        regions.extend((end > start).then_some(Region { sites: start..end, looping: None }));
         // What is pushed after the end is for an instruction that the run stopped at.
         start = site.max(start.next());
     }

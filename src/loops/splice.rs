@@ -1,10 +1,13 @@
 //! Puts copies into their function.
 
-use super::offer::Offer;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::offer::{Offer, Original};
 use crate::emit::encoded_length;
-use crate::ir::code::{Arity, BlockKind, Depth, Kind, Origin};
+use crate::ir::code::{Arity, BlockKind, Depth, Kind};
 use crate::ir::marker::{Marker, Reach};
-use crate::ir::{Code, Instr, Local, Ty};
+use crate::ir::memory::Memory;
+use crate::ir::{Code, Instr, Local, Site, Ty};
 
 const TYPES: [Ty; 5] = [Ty::I32, Ty::I64, Ty::F32, Ty::F64, Ty::V128];
 /// The most that a copy adds besides its instructions: its wrapper, declarations of locals, and longer sizes.
@@ -38,20 +41,32 @@ impl Pool {
 
 /// The most bytes that each of `offers` adds to `code`, whichever of the others go with it.
 pub fn prices(code: &Code, offers: &[Offer]) -> Vec<usize> {
-    let highest = Local::new(code.locals.len() + Pool::of(offers.iter()).types().count());
+    let sizes: BTreeSet<_> = offers.iter().filter_map(Offer::early_size).map(|(_, memory)| memory.index).collect();
+    let highest = Local::new(code.locals.len() + Pool::of(offers.iter()).types().count() + sizes.len());
     offers.iter().map(|offer| offer.price(code, highest)).collect()
 }
 
 impl Offer {
+    /// The loop before which its copies have the size of a memory read.
+    fn early_size(&self) -> Option<(Site, Memory)> {
+        let mut kinds = self.copies.iter().flat_map(|copy| &copy.instrs).map(|instr| instr.kind);
+        self.sized_at.zip(kinds.find_map(|kind| if let Kind::MemorySize(memory) = kind { Some(memory) } else { None }))
+    }
+
     fn price(&self, code: &Code, highest: Local) -> usize {
         let widest = |local: Local| if local.index() < code.locals.len() { local } else { highest };
         let frame = frame(Marker { charge: u32::MAX >> 12, reach: Reach::Block });
         let instrs =
             self.copies.iter().flat_map(|copy| copy.instrs.iter().map(|instr| instr.kind).chain(frame.clone()));
-        let branches = code.instrs[self.sites.start.index()..self.sites.end.index()].iter().filter(
+        let reads = self.copies.iter().map(|_| Kind::Get(highest));
+        let sizing = self.early_size().into_iter().flat_map(|(_, memory)| sizing(memory, highest).chain(reads.clone()));
+        let region = &code.instrs[self.sites.start.index()..self.sites.end.index()];
+        let dropped = region.iter().filter(|_| self.original == Original::Dropped);
+        let branches = region.iter().filter(
             |instr| matches!(instr.kind, Kind::Br(depth) | Kind::BrIf(depth) if (depth.0 + 1).is_multiple_of(128)),
         );
-        instrs.map(|kind| encoded_length(&kind.with_local(widest))).sum::<usize>()
+        let added: usize = instrs.chain(sizing).map(|kind| encoded_length(&kind.with_local(widest))).sum();
+        added.saturating_sub(dropped.map(|instr| encoded_length(&instr.kind)).sum())
             + branches.count()
             + self.result.map_or(0, |_| 3 * encoded_length(&Kind::Get(highest)))
             + DECLARATION_BYTES
@@ -63,58 +78,114 @@ fn frame(marker: Marker) -> impl Iterator<Item = Kind> + Clone {
     marker.instructions().into_iter().chain([Kind::End])
 }
 
+/// Reads the size of `memory` into `local`. A memory never shrinks, so any later guard may go by that.
+fn sizing(memory: Memory, local: Local) -> impl Iterator<Item = Kind> {
+    let marker = Marker { charge: 0, reach: Reach::Nothing };
+    marker.instructions().into_iter().chain([Kind::MemorySize(memory), Kind::Set(local), Kind::End])
+}
+
 /// `original` with the copies of `offers`, which are in its order. Each comes with the bytes to charge it with.
 pub fn splice(original: &Code, offers: &[(&Offer, usize)]) -> Code {
-    let (pool, first) = (Pool::of(offers.iter().map(|offer| offer.0)), original.locals.len());
+    let pool = Pool::of(offers.iter().map(|offer| offer.0));
     let locals = original.locals.iter().copied().chain(pool.types().map(Some)).collect();
-    let mut code = Code { instrs: Vec::new(), locals, targets: original.targets.clone(), ..*original };
-    let mut copied = 0;
-    for &(offer, mut charge) in offers {
-        let region = &original.instrs[offer.sites.start.index()..offer.sites.end.index()];
-        code.instrs.extend(&original.instrs[copied..offer.sites.start.index()]);
-        copied = offer.sites.end.index();
-        let made = |kind, origin: Origin| Instr { kind, origin: origin.derived() };
-        let wrapper = offer.is_wrapped.then_some(Kind::Begin(BlockKind::Block, Arity::default()));
+    let code = Code { instrs: Vec::new(), locals, targets: original.targets.clone(), ..*original };
+    let mut splicer = Splicer { original, code, pool, sizes: BTreeMap::new(), sizings: BTreeMap::new(), done: Site(0) };
+    for (site, memory) in offers.iter().filter_map(|offer| offer.0.early_size()) {
+        let ty = memory.address_lane().scalar();
+        splicer.sizes.entry(memory.index).or_insert_with(|| splicer.code.add_local(ty));
+        splicer.sizings.insert((site, memory.index), memory);
+    }
+    for &(offer, charge) in offers {
+        splicer.keep(offer.sites.start);
+        splicer.offer(offer, charge);
+    }
+    splicer.keep(Site::new(original.instrs.len()));
+    splicer.code
+}
+
+struct Splicer<'a> {
+    original: &'a Code,
+    code: Code,
+    pool: Pool,
+    /// The local that has the size of each memory, and the reads of those that are yet to be written.
+    sizes: BTreeMap<u32, Local>,
+    sizings: BTreeMap<(Site, u32), Memory>,
+    /// The first instruction of the original that is yet to be written.
+    done: Site,
+}
+
+impl Splicer<'_> {
+    fn make(&mut self, kinds: impl IntoIterator<Item = Kind>, site: Site) {
+        let origin = self.original.instrs[site.index()].origin.derived();
+        self.code.instrs.extend(kinds.into_iter().map(|kind| Instr { kind, origin }));
+    }
+
+    /// Writes the original up to `end`.
+    fn keep(&mut self, end: Site) {
+        while let Some(sizing_here) = self.sizings.first_entry().filter(|entry| entry.key().0 < end) {
+            let ((site, index), memory) = sizing_here.remove_entry();
+            self.code.instrs.extend(&self.original.instrs[self.done.index()..site.index()]);
+            self.make(sizing(memory, self.sizes[&index]), site);
+            self.done = site;
+        }
+        self.code.instrs.extend(&self.original.instrs[self.done.index()..end.index()]);
+        self.done = end;
+    }
+
+    fn offer(&mut self, offer: &Offer, mut charge: usize) {
+        let (first, start) = (self.original.locals.len(), offer.sites.start);
+        let is_wrapped = offer.original == Original::Wrapped;
         // A new block has no type, so the result goes through a local.
-        let result = offer.result.map(|ty| pool.locals(first, &[ty])[0]);
-        code.instrs.extend(wrapper.map(|kind| made(kind, region[0].origin)));
+        let result = offer.result.map(|ty| self.pool.locals(first, &[ty])[0]);
+        self.make(is_wrapped.then_some(Kind::Begin(BlockKind::Block, Arity::default())), start);
         for copy in &offer.copies {
-            let reach = if wrapper.is_some() { Reach::Block } else { Reach::Loop };
-            let marker = Marker { charge: std::mem::take(&mut charge) as u32, reach };
-            let mut frame: Vec<_> = frame(marker).map(|kind| made(kind, region[0].origin)).collect();
-            let (end, locals) = (frame.pop(), pool.locals(first, &copy.temporaries));
+            let reach = match offer.original {
+                Original::Follows => Reach::Loop,
+                Original::Wrapped => Reach::Block,
+                Original::Dropped => Reach::Nothing,
+            };
+            self.make(Marker { charge: std::mem::take(&mut charge) as u32, reach }.instructions(), start);
+            let locals = self.pool.locals(first, &copy.temporaries);
             let shared = |local: Local| local.index().checked_sub(first).map_or(local, |index| locals[index]);
-            let body = copy.instrs.iter().map(|instr| Instr { kind: instr.kind.with_local(shared), ..*instr });
-            code.instrs.extend(frame.into_iter().chain(body));
-            let finish = result.and_then(|_| code.instrs.pop());
-            code.instrs.extend(
-                result.map(|local| made(Kind::Set(local), region[0].origin)).into_iter().chain(finish).chain(end),
+            self.code.instrs.extend(copy.instrs.iter().map(|instr| match instr.kind {
+                Kind::MemorySize(memory) if offer.sized_at.is_some() => {
+                    Instr { kind: Kind::Get(self.sizes[&memory.index]), ..*instr }
+                }
+                kind => Instr { kind: kind.with_local(shared), ..*instr },
+            }));
+            let finish = result.filter(|_| is_wrapped).and_then(|_| self.code.instrs.pop());
+            self.make(
+                result.map(Kind::Set).into_iter().chain(finish.map(|instr| instr.kind)).chain([Kind::End]),
+                start,
             );
         }
+        if offer.original != Original::Dropped {
+            self.original_of(offer);
+        }
+        let closing = [result.map(Kind::Set), Some(Kind::End)].into_iter().flatten().filter(|_| is_wrapped);
+        self.make(closing.chain(result.map(Kind::Get)), Site(offer.sites.end.0 - 1));
+        self.done = offer.sites.end;
+    }
+
+    fn original_of(&mut self, offer: &Offer) {
         let mut level = 0;
-        for &instr in region {
-            let outwards = |Depth(depth)| Depth(depth + u32::from(depth >= level && wrapper.is_some()));
+        for &instr in &self.original.instrs[offer.sites.start.index()..offer.sites.end.index()] {
+            let outwards =
+                |Depth(depth)| Depth(depth + u32::from(depth >= level && offer.original == Original::Wrapped));
             let kind = match instr.kind {
                 Kind::Br(depth) => Kind::Br(outwards(depth)),
                 Kind::BrIf(depth) => Kind::BrIf(outwards(depth)),
                 other => other,
             };
             level = level + u32::from(matches!(kind, Kind::Begin(..))) - u32::from(kind == Kind::End);
-            code.instrs.push(Instr { kind, ..instr });
+            self.code.instrs.push(Instr { kind, ..instr });
         }
-        let closing = [result.map(Kind::Set), wrapper.and(Some(Kind::End)), result.map(Kind::Get)];
-        code.instrs.extend(closing.into_iter().flatten().map(|kind| made(kind, region[region.len() - 1].origin)));
     }
-    code.instrs.extend(&original.instrs[copied..]);
-    code
 }
 
 /// Charges `code` with so many bytes that no copy carries, and with those that it takes to say so.
 pub fn charge(code: &mut Code, bytes: usize) {
-    let receipt = |charge| {
-        let marker = Marker { charge, reach: Reach::Block };
-        [Kind::Begin(BlockKind::Block, Arity::default())].into_iter().chain(frame(marker)).chain([Kind::End])
-    };
+    let receipt = |charge| frame(Marker { charge, reach: Reach::Nothing });
     let own: usize = receipt(u32::MAX >> 12).map(|kind| encoded_length(&kind)).sum();
     let origin = code.instrs[1].origin.derived();
     code.instrs.splice(1..1, receipt((bytes + own + 1) as u32).map(|kind| Instr { kind, origin }));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::checks::streams::{AFTER_ALL, Stream, Touch};
 use super::skeleton::GUARD;
 use super::terms::Terms;
-use super::trace::Cell;
+use super::trace::{Cell, Event};
 use crate::analysis::Byte;
 use crate::ir::memory::Memory;
 use crate::ir::{Address, Load, LoadKind, NodeKind, Value};
@@ -52,6 +52,31 @@ pub fn pieces(terms: &mut Terms, memory: Memory, streams: &mut [Stream], cells: 
         }
     }
     pieces
+}
+
+/// Each load, with how many stores it follows.
+pub type OrderedLoads = Vec<(Value, usize)>;
+
+/// One piece for each of `cells`, which are the stores of `events`, and the loads between them.
+pub fn in_order(
+    memory: Memory,
+    streams: &[Stream],
+    events: &[Event],
+    cells: &[Cell],
+) -> Option<(Vec<Piece>, OrderedLoads)> {
+    let (mut pieces, mut loads) = (Vec::new(), Vec::new());
+    for (time, event) in events.iter().enumerate() {
+        if !event.is_store {
+            loads.push((event.load?, pieces.len()));
+            continue;
+        }
+        let &Cell { access, value, source, .. } = cells.get(pieces.len()).filter(|cell| cell.access == event.access)?;
+        let stream = streams.iter().find(|stream| stream.span.stores().any(|touch| touch.time == time))?;
+        let address = Address { memory, offset: (access.position - stream.displacement) as u64 };
+        let bytes = (0..access.size as usize).map(|byte| Byte::of(value, byte)).collect();
+        pieces.push(Piece { pointer: stream.pointer, address, bytes, whole: Some(value), source });
+    }
+    Some((pieces, loads))
 }
 
 /// The widest store at `offset` that has no gap.

@@ -1,7 +1,7 @@
 //! What the rest of a function says about a region's locals: what they hold before it, and who reads them after.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::callees::Callees;
 use super::region::{Latch, Region};
 use crate::analysis::Facts;
-use crate::analysis::affine::induction_step;
+use crate::analysis::affine::{Affine, Sums, induction_step};
 use crate::analysis::demand::Demand;
 use crate::analysis::phi_facts::loop_facts;
 use crate::analysis::relevance::relevant_nodes;
@@ -20,9 +20,10 @@ use crate::ir::code::{BlockKind, Kind};
 use crate::ir::layout::Construct;
 use crate::ir::locals::Definition;
 use crate::ir::wiring::Function;
-use crate::ir::{Int, Lane, Local, Logic, NodeKind, Op, Site, Value, low_bits};
+use crate::ir::{Effect, Int, Lane, Local, Logic, NodeKind, Op, Site, Value, low_bits};
 
 const DEEPEST_FACT: u32 = 4;
+const DEEPEST_NEST: usize = 4;
 
 pub struct Surroundings<'a> {
     pub function: &'a Function<'a>,
@@ -32,12 +33,14 @@ pub struct Surroundings<'a> {
     totals: OnceCell<Totals>,
     /// The code that each handler of exceptions guards, and where that handler starts.
     handlers: OnceCell<Vec<(Range<Site>, Site)>>,
+    /// The instructions after which the memory may be larger.
+    growers: OnceCell<Vec<Site>>,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(function: &'a Function<'a>, callees: &'a Callees) -> Surroundings<'a> {
-        let (readers, totals, handlers) = Default::default();
-        Surroundings { function, callees, readers, totals, handlers }
+        let (readers, totals, handlers, growers) = Default::default();
+        Surroundings { function, callees, readers, totals, handlers, growers }
     }
 
     pub fn assigned(&self, sites: &Range<Site>) -> BTreeSet<Local> {
@@ -131,6 +134,45 @@ impl<'a> Surroundings<'a> {
         self.value_before(local, site).map_or(Facts::NOTHING, |value| self.facts(value, DEEPEST_FACT))
     }
 
+    /// For the pointers that `region` moves: another local, which it reads and keeps, that holds the same before it but
+    /// for a constant. Otherwise two ways to one buffer would look like two buffers that overlap.
+    pub fn aliases(&self, region: &Region) -> BTreeMap<Local, (Local, i64)> {
+        let (Function { code, graph, .. }, start) = (self.function, region.sites.start);
+        let (assigned, mut sums) = (self.assigned(&region.sites), Sums::default());
+        let gets = region.kinds(code).filter_map(|kind| if let Kind::Get(local) = *kind { Some(local) } else { None });
+        let sum = |local: Local| {
+            let lane = code.locals[local.index()]?.lane().filter(|lane| !lane.is_float())?;
+            let is_read = !assigned.contains(&local) || self.is_live(local, start);
+            let sum = sums.of(graph, self.value_before(local, start).filter(|_| is_read)?, lane, 0);
+            (!sum.terms.is_empty()).then_some((local, lane, sum))
+        };
+        let (moved, kept): (Vec<_>, Vec<_>) =
+            BTreeSet::from_iter(gets).into_iter().filter_map(sum).partition(|entry| assigned.contains(&entry.0));
+        let alias = |(local, lane, own): (Local, Lane, Affine)| {
+            let (other, _, sum) = kept.iter().find(|other| other.1 == lane && other.2.terms == own.terms)?;
+            Some((local, (*other, lane.signed(own.constant.wrapping_sub(sum.constant)))))
+        };
+        moved.into_iter().filter_map(alias).collect()
+    }
+
+    /// The outermost loop around `site` in which the memory cannot grow, as far as can be told from its calls.
+    pub fn steady_loop(&self, site: Site) -> Option<Site> {
+        let Function { code, layout, .. } = self.function;
+        let growers = self.growers.get_or_init(|| {
+            let may_grow = |site: &Site| {
+                matches!(code.kind(*site), Kind::Opaque(Effect::Call(_) | Effect::MemoryGrow(_), _))
+                    && self.callees.of(code.kind(*site)).is_none()
+                    && !matches!(code.kind(site.next()), Kind::Opaque(Effect::Exit, _))
+            };
+            code.sites().filter(may_grow).collect()
+        });
+        let is_steady = |around: &&Construct| {
+            growers.get(growers.partition_point(|&site| site < around.begin)).is_none_or(|&site| site > around.end)
+        };
+        let around = std::iter::successors(layout.loop_at(site), |inner| Some(layout.construct(inner.outer_loop?)));
+        around.take(DEEPEST_NEST).take_while(is_steady).last().map(|outermost| outermost.begin)
+    }
+
     fn facts(&self, value: Value, depth: u32) -> Facts {
         let graph = &self.function.graph;
         let node = &graph[graph.resolve(value)];
@@ -184,19 +226,28 @@ impl<'a> Surroundings<'a> {
         const MOST_VALUES: usize = 24;
         let graph = &self.function.graph;
         let mut values = Vec::from_iter(self.value_before(local, header));
-        let (mut next, mut is_main_count) = (0, counts_down);
+        let (mut next, mut is_main_count, mut has_difference) = (0, counts_down, false);
         while let Some(&value) = values.get(next).filter(|_| next < MOST_VALUES) {
             let node = &graph[value];
             let args = node.args.iter().map(|&arg| graph.resolve(arg));
             match node.kind {
                 NodeKind::Op(Op::Logic(Logic::And, _)) => {
                     let rounds = |mask: u128| (1..=6).contains(&mask.trailing_zeros()) && mask.count_ones() > 16;
-                    if args.filter_map(|arg| graph.constant(arg)).any(rounds) && !is_main_count {
+                    let is_rest = |mask: u128| has_difference && mask < 64 && (mask + 1).is_power_of_two();
+                    if args
+                        .filter_map(|arg| graph.constant(arg))
+                        .any(|mask| rounds(mask) && !is_main_count || is_rest(mask))
+                    {
                         return true;
                     }
                 }
+                // A whole vector is left over where nothing would be, or the count starts from one.
+                NodeKind::Op(Op::Select(_)) => values.extend(args.take(2)),
+                NodeKind::Op(Op::Int(Int::Add, _)) if args.clone().any(|arg| graph.is_literal(arg)) => {
+                    values.extend(args)
+                }
                 NodeKind::Op(Op::Int(Int::Sub, _)) => {
-                    is_main_count = false;
+                    (is_main_count, has_difference) = (false, true);
                     values.extend(args);
                 }
                 NodeKind::Phi | NodeKind::Diamond => values.extend(args.take(4)),

@@ -12,7 +12,7 @@ use super::{Job, Outcomes, Run, for_each_function};
 use crate::cost::Cost;
 use crate::engine::Settings;
 use crate::load::{Body, lift};
-use crate::loops::{Callees, Offer, Refusal, Remark, Verdict, charge, offers, prices, splice};
+use crate::loops::{Callees, Effort, Offer, Refusal, Remark, Verdict, charge, offers, prices, splice};
 use crate::profile::Share;
 use crate::report::{FunctionIndex, Pass};
 
@@ -29,6 +29,8 @@ pub struct Scope {
     pub examined: BTreeSet<FunctionIndex>,
     /// Why the others that have promise are not.
     pub passed_over: Vec<(FunctionIndex, Refusal)>,
+    /// Whether some of those were left for lack of time.
+    pub is_shortlist: bool,
     pub callees: Callees,
 }
 
@@ -61,7 +63,12 @@ impl Scope {
         let codes =
             for_each_function(job, &pure, |body, loaded| Ok(loaded.ok().map(|loaded| (body.index(), loaded.code))))?;
         let examined = examined.iter().map(|body| body.index()).collect();
-        Ok(Scope { examined, passed_over, callees: codes.into_iter().flatten().collect() })
+        Ok(Scope {
+            examined,
+            passed_over,
+            is_shortlist: !unpaid.is_empty(),
+            callees: codes.into_iter().flatten().collect(),
+        })
     }
 }
 
@@ -77,8 +84,12 @@ impl Bid {
     pub fn of(job: &Job, scope: &Scope, rewritten: Rewritten) -> (Option<Bid>, Vec<Remark>) {
         let Ok(function) = lift(&rewritten.code) else { return (None, Vec::new()) };
         let settings = Settings { function: rewritten.report.index, ..job.settings };
-        let is_hot = job.heat.is_some_and(|heat| heat.share(settings.function) >= HOT);
-        let (offers, remarks) = offers(&function, &scope.callees, &settings, is_hot);
+        let effort = match job.heat {
+            Some(heat) if heat.share(settings.function) >= HOT => Effort::Hot,
+            _ if scope.is_shortlist => Effort::Hurried,
+            _ => Effort::Usual,
+        };
+        let (offers, remarks) = offers(&function, &scope.callees, &settings, effort);
         let cost = if offers.is_empty() { Cost::default() } else { total_cost(&function) };
         ((!offers.is_empty()).then_some(Bid { rewritten, offers, cost }), remarks)
     }
@@ -193,6 +204,12 @@ pub fn take_best(job: &Job, allowance: &Allowance, bids: &[(&Body, Bid)], run: &
     let would_fit_later = cheapest.is_some_and(|price| price <= allowance.left_after(grown));
     if finished.is_empty() && surcharge > 0 && (would_fit_later || was_shortlisted) {
         record_surcharge(job, surcharge, &mut run.outcomes)?;
+    }
+    let copied: BTreeSet<_> = finished.iter().map(|(function, _)| *function).collect();
+    for (_, remark) in run.remarks.iter_mut().filter(|(function, _)| !copied.contains(function)) {
+        if matches!(remark.verdict, Verdict::Copied { .. }) {
+            remark.verdict = Verdict::Refused(Refusal::FunctionTooLarge);
+        }
     }
     run.outcomes.extend(finished);
     Ok(())

@@ -7,6 +7,7 @@ mod function;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -16,7 +17,7 @@ pub use function::Improved;
 use crate::engine::Settings;
 use crate::load::{self, Batch, Body, Module};
 use crate::loops::{Refusal, Remark};
-use crate::options::Percentage;
+use crate::options::{Percentage, Progress};
 use crate::profile::Heat;
 use crate::report::{FunctionIndex, LeftBehind, Skip};
 use allowance::Allowance;
@@ -40,6 +41,7 @@ pub struct Job<'a> {
     pub heat: Option<&'a Heat>,
     /// What is done to a function as it is loaded. `run` fills this in.
     pub expansions: Option<&'a Expansions>,
+    pub progress: Option<&'a dyn Progress>,
 }
 
 /// The functions that changed, or could not be looked at.
@@ -66,13 +68,17 @@ pub fn run(job: &Job) -> Result<Run> {
             || expansions.functions.contains(&body.index())
     };
     let bodies: Vec<_> = job.module.bodies.iter().filter(is_wanted).collect();
+    let (done, total) = (AtomicUsize::new(0), bodies.iter().map(|body| body.whole.len()).sum());
     let results = for_each_function(job, &bodies, |body, loaded| {
         let (outcome, rewritten) = match loaded.and_then(|loaded| loaded.by_rules(job, body)) {
             Ok(rewritten) => (finish(job, body, &rewritten)?, Some(rewritten)),
             Err(skip) => (body.computes_on_vectors.then_some(Err(skip)), None),
         };
         let examined = rewritten.filter(|_| scope.examined.contains(&body.index()) && !matches!(outcome, Some(Err(_))));
-        Ok((outcome, examined.map(|rewritten| Bid::of(job, &scope, rewritten)).unwrap_or_default()))
+        let bid = examined.map(|rewritten| Bid::of(job, &scope, rewritten)).unwrap_or_default();
+        let done = done.fetch_add(body.whole.len(), Ordering::Relaxed) + body.whole.len();
+        job.progress.inspect(|progress| progress.advance(done, total));
+        Ok((outcome, bid))
     })?;
     let (mut run, mut bids) = (Run { passed_over: scope.passed_over, ..Run::default() }, Vec::new());
     run.left_behind.functions = run.passed_over.iter().filter(|passed| passed.1 == Refusal::Effort).count();

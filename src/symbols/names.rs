@@ -48,7 +48,9 @@ impl<'a> Names<'a> {
             selectors.iter().any(|selector| match selector {
                 Selector::Indices(range) => range.contains(&index.0),
                 Selector::Name(wanted) => {
-                    names.iter().any(|name| name == wanted || is_short_for(wanted, &readable(name)))
+                    let with_hash = |name: &str| rustc_demangle::demangle(name).to_string();
+                    let is_for = |full: String| is_short_for(wanted, &full);
+                    names.iter().any(|name| name == wanted || is_for(readable(name)) || is_for(with_hash(name)))
                 }
             })
         };

@@ -91,3 +91,43 @@ fn vectors_stored_lane_by_lane_have_their_reasons() {
         assert_contains(&text, reason);
     }
 }
+
+#[test]
+fn a_maximum_for_the_memory_is_advised_only_where_it_helps() {
+    let load = |distance: u32| format!("(i32.load (i32.add (local.get $p) (i32.const {distance})))");
+    let far_apart = [0, 400, 800, 1200].map(load);
+    let text = explanation("(memory 1)", &built_from(far_apart.each_ref().map(String::as_str)));
+    assert_contains(&text, "No cheaper form was found for any of the targets.");
+    assert!(!text.contains("--max-memory"), "{text}");
+}
+
+#[test]
+fn another_targets_cost_is_named_as_the_reason() {
+    let scratch = Scratch::new();
+    scratch.write("in.wat", "(module (func $f (param v128) (result v128) (i8x16.shr_s (local.get 0) (i32.const 3))))");
+    let text = scratch.tool("in.wat --explain f").ok().text();
+    assert_contains(&text, "A cheaper form does not gain on all targets. It is made with --target ");
+    let advised = text.split("--target ").nth(1).unwrap().split([' ', '.']).next().unwrap();
+    assert_contains(&scratch.tool(&format!("in.wat --explain f --target {advised}")).ok().text(), "signed-byte-shift");
+}
+
+#[test]
+fn the_allowance_is_named_as_the_reason() {
+    let scratch = Scratch::new();
+    scratch.write("in.wat", include_str!("../../corpus/losses/xyz.wat"));
+    let explained = |flags: &str| scratch.tool(&format!("in.wat --explain xyz {flags}")).ok().text();
+    assert_contains(&explained("--max-growth 0"), "A copy of its loop would gain.");
+    assert_contains(&explained("--skip loops"), "It would be improved without the limits that are named above.");
+    assert_contains(&explained("--max-growth 10000"), "It runs only for what the checked copy in front of it leaves.");
+}
+
+#[test]
+fn a_rust_name_is_taken_with_or_without_its_hash() {
+    let scratch = Scratch::new();
+    for symbol in ["_ZN5image4blur17h0123456789abcdefE", "image::blur::h0123456789abcdef"] {
+        scratch.write("in.wat", format!("(module (func ${symbol}))"));
+        for name in ["blur", "image::blur", "image::blur::h0123456789abcdef", symbol] {
+            assert_contains(&scratch.tool(&format!("in.wat --explain {name}")).ok().text(), "function 0 image::blur");
+        }
+    }
+}

@@ -65,6 +65,20 @@ fn every_rule_has_a_case() -> Result<()> {
 }
 
 #[test]
+fn the_manual_lists_every_kind_and_each_fires_by_default() -> Result<()> {
+    let mut fired = BTreeSet::new();
+    for path in modules_in(RULE_CASES)? {
+        fired.extend(optimize(&wat::parse_file(path)?, &Options::default())?.report.rewrites().into_keys());
+    }
+    for kind in rule_names() {
+        let row = include_str!("../../docs/rewrites.md").lines().find(|row| row.starts_with(&format!("| `{kind}` |")));
+        let needs_target = row.with_context(|| format!("the manual lacks {kind}"))?.contains("Only with `--target");
+        ensure!(fired.contains(kind) != needs_target, "the manual is wrong on whether {kind} fires by default");
+    }
+    Ok(())
+}
+
+#[test]
 fn rule_cases_match_their_snapshots() -> Result<()> {
     for path in modules_in(RULE_CASES)? {
         let module = wat::parse_file(&path)?;

@@ -6,6 +6,7 @@ mod files;
 mod finished_code;
 mod handlers;
 mod kernels;
+mod progress;
 mod published_modules;
 mod regressions;
 mod remains;

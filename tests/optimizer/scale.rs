@@ -166,6 +166,21 @@ fn chain_of_lane_loads() -> Result<()> {
     Run::of(&function("", &format!("{chain} local.get $a")))?.improved().map(drop)
 }
 
+/// Long runs are cut, and the division makes the cuts for copies and for reordering differ.
+#[test]
+fn scalar_stores_long_before_many_vectors() -> Result<()> {
+    let scaled = |at: usize| format!("(i32.mul (i32.load offset={} (local.get $p)) (i32.const 77))", 4 * at);
+    let body = [
+        each(32, |at| format!("(i32.store offset={} (local.get $x) {})", 4 * at, scaled(at))),
+        "(local.set 4 (i32.div_u (local.get $p) (i32.const 3)))".to_owned(),
+        "(local.set 4 (local.get $p))".repeat(2900),
+        each(40, |at| format!("(local.set {} (v128.load offset={} (local.get $p)))", 5 + at, 16 * at)),
+        each(40, |at| format!("(local.set {0} (i32x4.mul (local.get {0}) (local.get {0})))", 5 + at)),
+        "local.get $a ".to_owned() + &each(40, |at| format!("local.get {} i32x4.add ", 5 + at)),
+    ];
+    Run::of(&function(&format!("(local i32{})", " v128".repeat(40)), &body.concat()))?.improved()?.behaves_as_before()
+}
+
 #[test]
 fn chain_of_scalar_sums() -> Result<()> {
     let chain = each(MANY, |index| format!("local.get $a i32x4.extract_lane {} i32.add\n", index % 4));

@@ -35,6 +35,8 @@ export function set_status(status: number): void {
 }
 
 export const stdout_is_terminal = () => !job.stdin && isatty(STDOUT);
+export const stderr_is_terminal = () => !job.stdin && isatty(STDERR);
+export const seconds = () => process.uptime();
 export const read_stdin = (mostBytes: number) => job.stdin ?? readUpTo(STDIN, mostBytes);
 
 /** The bytes are a view of the module's memory, so what is kept is a copy. */

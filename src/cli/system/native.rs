@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::UNIX_EPOCH;
 
 use tempfile::NamedTempFile;
 
@@ -40,6 +41,15 @@ pub fn write_stderr(bytes: &[u8]) -> io::Result<()> {
 
 pub fn stdout_is_terminal() -> bool {
     io::stdout().is_terminal()
+}
+
+pub fn stderr_is_terminal() -> bool {
+    io::stderr().is_terminal()
+}
+
+/// Since some fixed time.
+pub fn seconds() -> f64 {
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
 pub fn size(path: &Path) -> io::Result<u64> {

@@ -20,6 +20,8 @@ mod host {
         pub fn command_line() -> Vec<String>;
         pub fn set_status(status: u8);
         pub fn stdout_is_terminal() -> bool;
+        pub fn stderr_is_terminal() -> bool;
+        pub fn seconds() -> f64;
         #[wasm_bindgen(catch)]
         pub fn read_stdin(most_bytes: f64) -> Result<Vec<u8>, Failure>;
         #[wasm_bindgen(catch)]
@@ -91,7 +93,7 @@ pub fn write_stderr(bytes: &[u8]) -> io::Result<()> {
     Ok(host::write_stderr(bytes)?)
 }
 
-pub use host::stdout_is_terminal;
+pub use host::{seconds, stderr_is_terminal, stdout_is_terminal};
 
 pub fn absolute(path: &Path) -> io::Result<PathBuf> {
     Ok(host::absolute(&text(path))?.into())

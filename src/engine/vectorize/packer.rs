@@ -35,8 +35,10 @@ pub struct Policy {
 pub trait Guide {
     /// May take bytes of `goal` from vectors that it has `packer` build.
     fn steer(&self, packer: &mut Packer, goal: &mut ByteMap);
-    /// The new nodes since the last call were made for `goal`.
-    fn built(&self, cx: &Cx, goal: &ByteMap);
+    /// Conditions that fill a vector, if `conditions` are only some of those.
+    fn peers(&self, conditions: &[Value]) -> Option<&[Value]>;
+    /// The new nodes since the last call were made for `goal`, which `vector` meets.
+    fn built(&self, cx: &mut Cx, goal: &ByteMap, vector: Value);
 }
 
 pub struct Packer<'a, 'b> {
@@ -86,7 +88,7 @@ impl<'a, 'b> Packer<'a, 'b> {
         let regrouped = self.regrouped(&goal);
         let value = self.finish(&regrouped, !0)?;
         self.built.insert(goal, value);
-        self.guide.inspect(|guide| guide.built(self.cx, &goal));
+        self.guide.into_iter().for_each(|guide| guide.built(self.cx, &goal, value));
         Some(value)
     }
 
@@ -262,11 +264,14 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 
     fn compute_bitwise(&mut self, op: Op, nodes: &[Value], goal: &ByteMap) -> Option<Value> {
-        let conditions: SmallVec<[Value; 16]> = nodes
+        let mut conditions: SmallVec<[Value; 16]> = nodes
             .iter()
             .filter(|&&node| op == Op::Bitselect && is_select(self.cx, node))
             .map(|&node| self.cx.graph[node].args[2])
             .collect();
+        if let Some(peers) = self.guide.and_then(|guide| guide.peers(&conditions)) {
+            conditions = SmallVec::from_slice(peers);
+        }
         let truths = if conditions.is_empty() { Vec::new() } else { self.truths(&conditions)? };
         let graph = &self.cx.graph;
         let swaps: SmallVec<[bool; 16]> =

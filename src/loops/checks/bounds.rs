@@ -63,8 +63,7 @@ impl Bounds {
             let (pointer, room) = (span.pointer(terms, self.lane()), terms.resized(room, self.lane()));
             return vec![self.exceeds(terms, length), terms.compare(Relation::Gt, Sign::Unsigned, pointer, room)];
         };
-        let end = terms.int_with(Int::Add, highest, span.length);
-        let mut violations = vec![self.exceeds(terms, end)];
+        let mut violations = vec![self.overruns(terms, highest, span.length)];
         if self.memory.is_64 {
             violations.extend([lowest, highest].map(|start| self.exceeds(terms, start)));
         } else {
@@ -72,6 +71,17 @@ impl Bounds {
             violations.push(terms.compare(Relation::Lt, Sign::Signed, lowest, zero));
         }
         violations
+    }
+
+    /// Whether so many bytes from `start` go past the memory. Spans of one length share the subtraction.
+    fn overruns(&self, terms: &mut Terms, start: Value, length: i64) -> Value {
+        let end = terms.int_with(Int::Add, start, length);
+        let exceeds = self.exceeds(terms, end);
+        if terms.graph.is_literal(exceeds) {
+            return exceeds;
+        }
+        let room = terms.int_with(Int::Add, self.size, -length);
+        terms.compare(Relation::Gt, Sign::Signed, start, room)
     }
 
     /// Whether the i64 `end` is past the memory.

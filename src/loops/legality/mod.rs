@@ -73,6 +73,7 @@ pub struct Analysis {
     /// An iteration stores several narrow values side by side.
     pub has_channels_in_memory: bool,
     pub has_inner_loops: bool,
+    pub stores: bool,
     /// Its latch compares a counter with a limit that is a constant away.
     pub has_fixed_count: bool,
     pub invariant_branches: Vec<Value>,
@@ -102,7 +103,7 @@ pub fn analyse(subject: &Subject, workspace: &mut Workspace) -> Result<Analysis,
 }
 
 fn attempt(subject: &Subject, workspace: &mut Workspace, carried: &mut [Carried]) -> Result<Analysis, Stop> {
-    let mut trace = workspace.trace(subject, Some(Width { iterations: 1, transposes: false }));
+    let mut trace = workspace.trace(subject, Some(Width::SINGLE));
     let before = |carried: &Carried| {
         (carried.local, if let Role::Settled(value) = carried.role { value } else { carried.unknown })
     };
@@ -153,6 +154,7 @@ fn attempt(subject: &Subject, workspace: &mut Workspace, carried: &mut [Carried]
         filling,
         narrowest,
         has_inner_loops: !trace.inner_loops.is_empty(),
+        stores: !after.cells.is_empty(),
         has_fixed_count,
         invariant_branches: trace.invariant_branches,
     })
@@ -244,6 +246,8 @@ fn filling(trace: &mut Trace, carried: &[Carried]) -> Option<(usize, i64)> {
         let base = trace.accesses.base(base);
         let in_inner_loop = base.terms.iter().any(|term| terms.segment_of(term.0) > HEADER.next());
         let fresh = match step(terms, carried, base, lane) {
+            // Gaps do not matter once it has several vectors.
+            Some(step) if bytes.len() > 16 => step.unsigned_abs().try_into().unwrap_or(usize::MAX),
             Some(step) => bytes.len().min(step.unsigned_abs().try_into().unwrap_or(usize::MAX)),
             None if in_inner_loop && base.terms.iter().any(|term| is_induction(term.0)) => bytes.len(),
             None => Some(bytes.len()).filter(|&bytes| bytes >= SHORTEST_ROW * narrowest as usize || has_channels)?,
@@ -251,7 +255,12 @@ fn filling(trace: &mut Trace, carried: &[Carried]) -> Option<(usize, i64)> {
         (fresh > 0).then(|| (16 >> fresh.trailing_zeros().min(4), narrowest))
     });
     let (filling, narrowest) = streams.reduce(|a, b| (a.0.max(b.0), a.1.min(b.1)))?;
-    Some((if has_channels { 1 } else { filling }, narrowest))
+    // Records at computed addresses may be the same in two iterations, so each pass does one.
+    let is_computed = |term: &(Atom, u64)| matches!(term.0, Atom::Lane(value, _) if terms.lineage(value).varies);
+    let mut stores =
+        trace.events.iter().filter(|event| event.is_store).map(|event| trace.accesses.base(event.access.base));
+    let scatters = !trace.subject.has_vectors && stores.any(|base| base.terms.iter().any(is_computed));
+    Some((if has_channels || scatters { 1 } else { filling }, narrowest))
 }
 
 fn has_fixed_count(terms: &mut Terms, carried: &[Carried], latch: Literal) -> bool {

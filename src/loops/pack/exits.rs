@@ -34,6 +34,10 @@ impl Packing<'_, '_, '_> {
                     *check == (action, value) || class(*check).is_some_and(|own| Some(own) == class((action, value)))
                 };
                 let mut alike: Vec<_> = pending.extract_if(.., is_alike).map(|check| check.1).collect();
+                if let Some(any) = self.any_lane(&alike).filter(|_| action == Action::Leave) {
+                    self.step(site, action, any);
+                    continue;
+                }
                 let is_wide = shapes.member(value).work > 4 && alike.len() > 1;
                 if class((action, value)).is_none() || alike.len() < FEWEST_LANES && !is_wide {
                     alike.into_iter().for_each(|value| self.step(site, action, value));
@@ -51,5 +55,14 @@ impl Packing<'_, '_, '_> {
             }
         }
         Some(())
+    }
+
+    /// One test for several `conditions` that each test a vector for a lane.
+    fn any_lane(&mut self, conditions: &[Value]) -> Option<Value> {
+        let cx = self.cx();
+        let test = cx.graph[*conditions.get(1)?].op().filter(|op| matches!(op, Op::AnyTrue | Op::Bitmask(_)))?;
+        let vectors: Vec<_> = conditions.iter().map(|&own| Some(cx.is(own, test)?.a)).collect::<Option<_>>()?;
+        let all = vectors.into_iter().reduce(|a, b| cx.add(Op::OR, &[a, b]))?;
+        Some(cx.add(test, &[all]))
     }
 }

@@ -126,7 +126,7 @@ impl Packing<'_, '_, '_> {
         let (is_sum, count) = (matches!(op, Op::Int(Int::Add, _)), terms.len());
         let read = if let Op::Int(Int::Min(sign) | Int::Max(sign), _) = op { Some(sign) } else { None };
         let fit = |terms: &[Addend]| {
-            let lanes = Lane::INTEGERS.into_iter().filter(|lane| *lane < whole && lane.count() <= 2 * count);
+            let lanes = Lane::INTEGERS.into_iter().filter(|lane| *lane < whole && lane.count().min(8) <= count);
             // Only a sum can widen its lanes to 64 bits as it goes.
             let mut ways =
                 lanes.filter(|_| is_sum || whole == Lane::I32).flat_map(|lane| [(lane, false), (lane, true)]);

@@ -4,9 +4,13 @@
 mod exits;
 mod folds;
 mod guide;
+mod labels;
+mod outlook;
 mod scalars;
 mod shapes;
+mod stages;
 mod stores;
+mod tables;
 
 use rustc_hash::FxHashSet;
 
@@ -15,6 +19,7 @@ use super::pass::Pass;
 use super::refusal::Refusal;
 use super::skeleton::GUARD;
 use super::terms::Terms;
+use super::trace::{Mixing, Width};
 use crate::analysis::bytes::Tracer;
 use crate::analysis::{Byte, ByteMap};
 use crate::engine::Guarded;
@@ -26,6 +31,8 @@ use crate::ir::layout::Layout;
 use crate::ir::{NodeKind, Site, Value};
 use guide::Signposts;
 use shapes::Shapes;
+use stages::Stages;
+use tables::Tables;
 
 /// The most vectors that one copy is built from.
 const MOST_VECTORS: usize = 1200;
@@ -43,17 +50,32 @@ struct Packing<'a, 'b, 'c> {
 pub fn pack(
     mut terms: Terms,
     pass: Pass,
-    transposes: bool,
+    width: Width,
+    replaced_instructions: i64,
     layout: &Layout,
     settings: &Settings,
 ) -> Result<Draft, Refusal> {
-    let Pass { outline, skeleton, memory, streams, pieces, last_segment, .. } = pass;
-    let tables = guide::tables(&mut terms, &streams, memory);
+    let (transposes, is_single) = (width.mixing == Mixing::Lanes, width.iterations == 1);
+    let keeps_order = width.mixing == Mixing::None;
+    let Pass { outline, memory, streams, pieces, last_segment, .. } = &pass;
+    let tables = Tables::of(&mut terms, streams, *memory);
     let bytes = pieces.iter().flat_map(|piece| &piece.bytes).chain(outline.fills.iter().flat_map(|fill| &fill.bytes));
     let addends = outline.reductions.iter().flat_map(|reduction| &reduction.addends).map(|addend| addend.value);
     let roots = bytes.filter_map(|byte| byte.source()).chain(addends).chain(outline.leaves.iter().copied());
-    let shapes =
-        Shapes::of(&mut terms, roots.chain(outline.steps.iter().map(|step| step.2)), &streams, last_segment > GUARD);
+    let mut shapes = Shapes::of(
+        &mut terms,
+        roots.chain(outline.steps.iter().map(|step| step.2)).chain(pass.ordered_loads.iter().map(|load| load.0)),
+        streams,
+        *last_segment > GUARD,
+    );
+    if 2 * outlook::fewest_instructions(&terms, &shapes, &pass) > replaced_instructions {
+        return Err(Refusal::NoGain);
+    }
+    let stored = pieces.iter().flat_map(|piece| {
+        piece.bytes.iter().zip(piece.address.offset..).filter_map(|(byte, offset)| Some((byte.source()?, offset)))
+    });
+    shapes.stages = is_single.then(|| Stages::of(&mut terms, &shapes, &stored.collect())).flatten();
+    let Pass { outline, skeleton, memory, streams, pieces, ordered_loads, last_segment, .. } = pass;
     // A load that an earlier trace made, and this one did not, has neither an address nor checks.
     let checked: FxHashSet<_> = streams.iter().flat_map(|stream| &stream.loads).collect();
     let is_unchecked = |value: Value| matches!(terms.graph[value].kind, NodeKind::Load(_)) && !checked.contains(&value);
@@ -76,13 +98,18 @@ pub fn pack(
         }
     }
     let policy = Policy { in_place: false, shared: transposes, reordered: true };
-    let packer = Packer::new(&mut cx, policy).guided(&signposts, MOST_VECTORS);
+    let packer = Packer::new(&mut cx, policy);
+    // The guide takes loads of the same bytes for equal, and brings in those of later iterations.
+    let packer = if keeps_order { packer } else { packer.guided(&signposts, MOST_VECTORS) };
     let mut packing = Packing { packer, shapes: &shapes, signposts: &signposts, steps: Vec::new(), transposes };
     let (counts, steps): (Vec<_>, Vec<_>) =
         outline.steps.iter().partition(|step| matches!(step.1, Action::Enough { .. }));
     let mut build = || {
         packing.checks(&counts, &outline.leaves)?;
-        packing.stores(&pieces, last_segment)?;
+        match keeps_order {
+            true => packing.accesses(&ordered_loads, &pieces, last_segment)?,
+            false => packing.stores(&pieces, last_segment)?,
+        }
         for fill in &outline.fills {
             let vector = packing.vector(&fill.bytes)?;
             let args = &mut packing.cx().graph[fill.reader].args;
@@ -104,8 +131,16 @@ pub fn pack(
             graph[value].site = GUARD;
         }
     });
-    let mut draft =
-        Draft { graph, skeleton, memory, steps, sources: signposts.into_sources(), readable, totals: outline.totals };
+    let mut draft = Draft {
+        graph,
+        skeleton,
+        memory,
+        keeps_order,
+        steps,
+        sources: signposts.into_sources(),
+        readable,
+        totals: outline.totals,
+    };
     draft.compact();
     Ok(draft)
 }

@@ -61,7 +61,7 @@ impl Packing<'_, '_, '_> {
                 if !self.is_from_lane(pointer) {
                     self.cx().graph[value].args[0] = self.through_lane(pointer, &pointers, &mut extracted)?;
                 }
-            } else if let Some(total) = self.long_fold(value) {
+            } else if let Some(total) = self.lane_of_vector(value).or_else(|| self.long_fold(value)) {
                 self.cx().graph[value].replacement = Some(total);
                 pending.push(total);
                 continue;
@@ -69,6 +69,19 @@ impl Packing<'_, '_, '_> {
             pending.extend(&self.packer.cx.graph[value].args);
         }
         Some(())
+    }
+
+    /// `scalar`, read from a vector that has it already, if that saves enough.
+    fn lane_of_vector(&mut self, scalar: Value) -> Option<Value> {
+        let lane = self.cx().graph[scalar].ty?.lane().filter(|_| self.shapes.member(scalar).work >= LEAST_WORK)?;
+        let (vector, index) = self.signposts.holder(&mut self.packer, scalar)?;
+        // The vector may have been put together from that very scalar.
+        let (graph, mut seen, mut pending) = (&*self.packer.cx.graph, FxHashSet::default(), vec![vector]);
+        while let Some(value) = pending.pop() {
+            (value != scalar).then_some(())?;
+            pending.extend(graph.operands(value).filter(|&operand| !graph[value].is_phi() && seen.insert(operand)));
+        }
+        Some(self.cx().add(Op::extract(lane, Sign::Unsigned, index), &[vector]))
     }
 
     /// Whether the original has this address in a vector, or an index for it.

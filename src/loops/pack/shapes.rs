@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::stages::{LANES, Stages};
 use crate::ir::{Float, LoadKind, NodeKind, Op, Site, Ty, Value, index_type};
 use crate::loops::checks::streams::Stream;
 use crate::loops::terms::{Lineage, Terms};
@@ -47,6 +48,8 @@ pub struct Shapes {
     /// For each shape, the live terms that have it, in the order of their anchors.
     classes: Vec<Vec<Value>>,
     members: Vec<Member>,
+    /// In a transform, these say what shares a vector.
+    pub stages: Option<Stages>,
 }
 
 impl Shapes {
@@ -58,7 +61,7 @@ impl Shapes {
             pending.extend(terms.graph[value].args.iter().filter(|_| terms.graph[value].uses == 1));
         }
         let members = terms.lineages.iter().map(|&lineage| Member { lineage, ..Member::default() }).collect();
-        let mut all = Shapes { shapes: Vec::new(), classes: Vec::new(), members };
+        let mut all = Shapes { shapes: Vec::new(), classes: Vec::new(), members, stages: None };
         for (index, stream) in streams.iter().enumerate() {
             for &load in stream.loads.iter().filter(|&&load| terms.lineage(load).varies) {
                 all.members[load.index()].anchor = terms.graph.access(load).map(|(address, _)| (index, address.offset));
@@ -76,7 +79,16 @@ impl Shapes {
             all.classes[id.index()].push(value);
         }
         for class in &mut all.classes {
-            class.sort_by_key(|value| all.members[value.index()].anchor);
+            let anchor = |value: &Value| all.members[value.index()].anchor;
+            class.sort_by_key(anchor);
+            // Terms that start from one load, as the arms of a branch do, each go with the same term of other loads.
+            let variants =
+                class.chunk_by(|a, b| anchor(a) == anchor(b)).flat_map(|same| same.iter().copied().enumerate());
+            let mut variants = Vec::from_iter(variants);
+            if variants.iter().filter(|variant| variant.0 == 0).count() >= LANES {
+                variants.sort_by_key(|variant| variant.0);
+                *class = variants.into_iter().map(|variant| variant.1).collect();
+            }
             class.iter().enumerate().for_each(|(rank, value)| all.members[value.index()].rank = rank);
         }
         all
@@ -93,7 +105,7 @@ impl Shapes {
                 let work = operands.clone().fold(1u8, |work, operand| work.saturating_add(operand.work));
                 let anchor = operands.clone().filter_map(|operand| operand.anchor).min();
                 let mut operands: SmallVec<_> = operands.filter_map(|operand| operand.shape).collect();
-                if op.is_commutative() || matches!(op, Op::Float(Float::Add | Float::Mul, _)) {
+                if commutes(op) {
                     operands.sort_unstable();
                 }
                 (self.members[value.index()].work, self.members[value.index()].anchor) = (work, anchor);
@@ -114,8 +126,21 @@ impl Shapes {
         self.member(value).shape.filter(is_computed).map_or(&[], |id| &self.classes[id.index()])
     }
 
+    pub fn computed_classes(&self) -> impl Iterator<Item = &[Value]> {
+        self.classes.iter().map(|class| self.class(class[0]))
+    }
+
+    /// As `class`, for loads too.
+    pub fn alike(&self, value: Value) -> &[Value] {
+        self.member(value).shape.map_or(&[], |id| &self.classes[id.index()])
+    }
+
     /// An order in which neighbours are alike from the top down, and then read neighbouring bytes.
     pub fn order(&self, a: Value, b: Value) -> Ordering {
+        if let Some(stages) = &self.stages {
+            let place = |value| stages.home(value).map(|(pack, lane)| (LANES - stages.size(pack), pack, lane));
+            return place(a).ok_or(a).cmp(&place(b).ok_or(b));
+        }
         let (a, b) = (self.member(a), self.member(b));
         let mut pair = a.shape.zip(b.shape).filter(|(x, y)| x != y);
         while let Some((x, y)) = pair {
@@ -128,4 +153,9 @@ impl Shapes {
         }
         a.rank.cmp(&b.rank)
     }
+}
+
+/// Floats do too, but for the bits of a NaN, which the spec leaves open.
+pub fn commutes(op: Op) -> bool {
+    op.is_commutative() || matches!(op, Op::Float(Float::Add | Float::Mul, _))
 }

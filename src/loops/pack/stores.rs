@@ -36,6 +36,18 @@ impl Packing<'_, '_, '_> {
         Some(())
     }
 
+    /// Each of `loads` comes after so many of `pieces`.
+    pub(super) fn accesses(&mut self, loads: &[(Value, usize)], pieces: &[Piece], site: Site) -> Option<()> {
+        let mut loads = loads.iter().peekable();
+        for stored in 0..=pieces.len() {
+            while let Some(&(load, _)) = loads.next_if(|load| load.1 == stored) {
+                self.step(site, Action::Load, load);
+            }
+            self.stores(pieces.get(stored..=stored).unwrap_or_default(), site)?;
+        }
+        Some(())
+    }
+
     /// How many of the first `pieces` go in one vector.
     fn sharing(&self, pieces: &[Piece]) -> usize {
         let member = |piece: &Piece| piece.bytes[0].source().map(|value| self.shapes.member(value)).unwrap_or_default();

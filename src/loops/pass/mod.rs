@@ -15,8 +15,8 @@ use super::draft::Action;
 use super::legality::{Addend, Analysis, Workspace};
 use super::refusal::Refusal;
 use super::skeleton::{GUARD, Skeleton};
-use super::stores::{Piece, pieces};
-use super::trace::{Fill, Path, Stop, Subject, Trace, Width, predicate};
+use super::stores::{OrderedLoads, Piece, in_order, pieces};
+use super::trace::{Fill, Mixing, Path, Stop, Subject, Trace, Width, predicate};
 use crate::analysis::Facts;
 use crate::ir::memory::Memory;
 use crate::ir::{Int, Lane, Local, Logic, Op, Shape, Site, Value};
@@ -51,6 +51,8 @@ pub struct Pass {
     pub memory: Memory,
     pub streams: Vec<Stream>,
     pub pieces: Vec<Piece>,
+    /// If the accesses keep their order: each load, with how many of the pieces come before it.
+    pub ordered_loads: OrderedLoads,
     /// Where the stores go.
     pub last_segment: Site,
     /// Of the original code that a copy which runs once stands for.
@@ -119,6 +121,12 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
         }
     }
     trace.confirm_invariant_loads()?;
+    // Only what the original is sure to do may trap.
+    if plan.width.mixing == Mixing::None
+        && !(subject.region.is_straight(subject.surroundings.function.code) && trace.exits.is_empty())
+    {
+        return Err(Refusal::NoGain.into());
+    }
     for inner in &mut trace.inner_loops {
         outline.steps.push((Site(inner.header.0 - 1), Action::Enter, inner.runs));
         outline.steps.push((Site(inner.end.0 - 1), Action::Repeat, inner.repeats.ok_or(Refusal::InnerCount)?));
@@ -129,6 +137,9 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let lasting = lasting_locals(subject, &mut trace, &path, analysis);
     let exits = std::mem::take(&mut trace.exits);
     let count = Count::of(trace.terms, &exits, &latches, lasting.is_some(), &mut outline);
+    if plan.width.mixing == Mixing::None && outline.leaves.iter().any(|&leave| !trace.terms.is_invariant(leave)) {
+        return Err(Refusal::NoGain.into());
+    }
     let repeats = count.repeats;
     let most_repeats = repeats.unwrap_or_else(|| trace.terms.number(Lane::I32, MOST_REPEATS));
     let mut pass = finished(trace, &path, outline, repeats, plan.blends)?;
@@ -186,7 +197,7 @@ fn finished(
     repeats: Option<Value>,
     blends: bool,
 ) -> Result<Pass, Refusal> {
-    let Trace { terms, accesses, skeleton, events, time, .. } = trace;
+    let Trace { terms, accesses, skeleton, events, time, width, .. } = trace;
     let (memory, is_loop) = (accesses.memory.ok_or(Refusal::NoStream)?, skeleton.segment() > GUARD);
     let inner_counts = outline.steps.iter().filter(|step| step.1 == Action::Repeat).map(|step| &step.2);
     // Such a load would be made once, and never see another thread's store.
@@ -197,8 +208,15 @@ fn finished(
     if is_loop && memory.is_shared && (may_wait || repeats.is_none() && streams.iter().any(is_early)) {
         return Err(Refusal::SharedMemory);
     }
-    let pieces = pieces(terms, memory, &mut streams, &path.cells, blends);
-    let bounds = Bounds::new(terms, memory, repeats);
+    let keeps_order = width.mixing == Mixing::None;
+    let (pieces, ordered_loads) = match keeps_order {
+        true => in_order(memory, &streams, &events, &path.cells).ok_or(Refusal::NoStream)?,
+        false => (pieces(terms, memory, &mut streams, &path.cells, blends), Vec::new()),
+    };
+    let bounds = Bounds::new(terms, if keeps_order { memory.at_its_largest() } else { memory }, repeats);
+    if keeps_order && streams.iter().any(|stream| bounds.extent(terms, &stream.span).is_none()) {
+        return Err(Refusal::NoStream);
+    }
     let mut spans: Vec<&Span> = Vec::new();
     for stream in &streams {
         let span = stream.checked();
@@ -209,7 +227,9 @@ fn finished(
     let checks = spans.iter().flat_map(|span| bounds.violations(terms, span));
     outline.leaves.extend(checks.collect::<Vec<_>>());
     let first_conflict = outline.leaves.len();
-    for (later, overtaken) in spans.iter().enumerate().filter(|(_, span)| span.stores().next().is_some()) {
+    for (later, overtaken) in
+        spans.iter().enumerate().filter(|(_, span)| !keeps_order && span.stores().next().is_some())
+    {
         for (index, overtaking) in spans.iter().enumerate().filter(|&(index, _)| index != later) {
             outline.leaves.extend(conflict(terms, &bounds, overtaken, overtaking, index < later));
         }
@@ -222,5 +242,5 @@ fn finished(
         return Err(if index < first_conflict { Refusal::TooShort } else { Refusal::Dependence });
     }
     outline.leaves.retain(|&leave| !terms.graph.is_literal(leave));
-    Ok(Pass { outline, skeleton, memory, streams, pieces, last_segment: GUARD, time })
+    Ok(Pass { outline, skeleton, memory, streams, pieces, ordered_loads, last_segment: GUARD, time })
 }

@@ -76,6 +76,8 @@ impl Terms {
             lineage.varies |= site > GUARD;
             lineage.is_loaded_early |= site == GUARD;
         }
+        // A counter that is turned into a float is data from there on.
+        lineage.varies |= site > GUARD && matches!(kind, NodeKind::Op(Op::Convert(Conversion::IntToFloat(_), ..)));
         let facts = result_facts(&kind, &args.iter().map(|&arg| self.facts(arg)).collect::<SmallVec<[_; 3]>>());
         self.facts.push(facts);
         self.lineages.push(lineage);

@@ -7,6 +7,8 @@ use crate::engine::context::Expr;
 use crate::ir::concrete::evaluate;
 use crate::ir::{Conversion, Int, Lane, Logic, Op, Relation, Shape, Shift, Sign, Ty, Value};
 
+const DEEPEST_TEST: u32 = 4;
+
 impl Terms {
     /// A simpler term that equals `expr`.
     pub(super) fn simplified(&mut self, expr: Expr) -> Option<Value> {
@@ -40,13 +42,24 @@ impl Terms {
             (Op::Logic(Logic::And, ty), Some(bits)) => {
                 (!(self.facts(a).zeros | bits as u128) & ty.all_bits() == 0).then_some(a)
             }
-            // Compilers spell the index i + 1 as i | 1 where i is even.
+            // Compilers spell i + 1 as i | 1 where i is even, in some lanes and not in others.
             (Op::Logic(Logic::Or, ty), Some(bits)) => {
                 let is_sum = bits as u128 & !self.facts(a).zeros & ty.all_bits() == 0;
-                (is_sum && (bits == 0 || !self.lineage(a).varies)).then(|| self.int(Int::Add, a, b))
+                (is_sum && ((0..=0xff).contains(&bits) || !self.lineage(a).varies)).then(|| self.int(Int::Add, a, b))
+            }
+            // And they spell -1 - i as !i, and -2 - i as i ^ -2.
+            (Op::Logic(Logic::Xor, ty), Some(bits)) if !self.lineage(a).varies => {
+                (!(bits as u128 | self.facts(a).zeros) & ty.all_bits() == 0).then(|| self.int(Int::Sub, b, a))
             }
             (Op::Convert(Conversion::SignExtendInPlace, _, from), _) => {
                 self.known(a).fits(from, Sign::Signed).then_some(a)
+            }
+            // Once every reader limits it, the rules can truncate as signed, which takes half as long.
+            (Op::Compare(_, Sign::Unsigned, _), Some(limit @ 0..=0xff_ffff))
+                if matches!(self.graph[a].op(), Some(Op::Convert(Conversion::TruncSat(Sign::Unsigned), ..))) =>
+            {
+                let limited = self.int_with(Int::Min(Sign::Unsigned), a, limit + 1);
+                Some(self.op(op, &[limited, b]))
             }
             (Op::Compare(relation, sign, _), _) => {
                 self.decided(relation, sign, a, b).map(|holds| self.number(Lane::I32, holds.into()))
@@ -91,6 +104,19 @@ impl Terms {
         if let Some(bits) = self.graph.constant(condition).or((then == otherwise).then_some(0)) {
             return Some(if bits == 0 { otherwise } else { then });
         }
+        let arm = |value: Value, holds: bool| match self.expr(value) {
+            Some(Expr { op: Op::Select(_), a, b, c }) if c == condition => Some(if holds { a } else { b }),
+            _ => None,
+        };
+        if let (inner_then, inner_otherwise) = (arm(then, true), arm(otherwise, false))
+            && inner_then.or(inner_otherwise).is_some()
+        {
+            return Some(self.select(condition, inner_then.unwrap_or(then), inner_otherwise.unwrap_or(otherwise)));
+        }
+        // Compilers write a zero for a value on the paths where a test has shown it to be one.
+        if self.graph.constant(otherwise) == Some(0) && self.is_zero_unless(condition, then, DEEPEST_TEST) {
+            return Some(then);
+        }
         let test = self.expr(condition)?;
         if test.op == Op::IsZero(Lane::I32) {
             return Some(self.select(test.a, otherwise, then));
@@ -106,6 +132,22 @@ impl Terms {
                 })
             },
         )
+    }
+
+    /// Whether `value` is zero whenever `condition` is.
+    fn is_zero_unless(&self, condition: Value, value: Value, depth: u32) -> bool {
+        let is_part = |part: Value| depth > 0 && self.is_zero_unless(part, value, depth - 1);
+        let keeps_its_bits = |mask: u128| !(self.facts(value).zeros | mask) & Ty::I32.all_bits() == 0;
+        condition == value
+            || match self.expr(condition) {
+                Some(Expr { op: Op::Logic(Logic::Or, Ty::I32), a, b, .. }) => is_part(a) || is_part(b),
+                Some(Expr { op: Op::Logic(Logic::And, Ty::I32), a, b, .. }) => {
+                    let is_operand =
+                        self.orders(a).any(|inner| inner.op == Op::Logic(Logic::Or, Ty::I32) && inner.a == value);
+                    is_operand && self.graph.constant(b).is_some_and(keeps_its_bits)
+                }
+                _ => false,
+            }
     }
 
     /// x < y ? x : y = min(x, y). The first arm may have x within a limit on the other side.

@@ -133,7 +133,7 @@ impl Trace<'_> {
         let header = subject.region.sites.start;
         let edges = walk.frames.pop().map_or(Vec::new(), |frame| frame.edges);
         let mut path = self.joined(edges, &|local| subject.is_live(local, header))?.ok_or(Refusal::ControlFlow)?;
-        path.predicate.clear();
+        (path.predicate, path.odds, path.limited) = Default::default();
         self.charge(&path, Time::branch());
         self.iteration += 1;
         if self.inner_loops_met != self.inner_loops.len() {
@@ -143,10 +143,9 @@ impl Trace<'_> {
         if self.learned.is_empty() { Ok((path, walk.latch)) } else { Err(Stop::Retry) }
     }
 
-    /// Code under a branch is taken to run half the time.
     fn charge(&mut self, path: &Path, time: Time) {
         if self.iteration == 0 || self.runs_once() {
-            self.time += time.looped(self.inner_depth).map(|cost| cost.shared_by(1 << path.predicate.len().min(2)));
+            self.time += time.looped(self.inner_depth).map(|cost| path.odds.of(cost));
         }
     }
 
@@ -199,7 +198,7 @@ impl Trace<'_> {
         match node {
             NodeKind::Op(op) => path.stack.push(self.operation(&path.predicate, op, &args)),
             NodeKind::Load(load) => {
-                let value = self.load(&path, load, &args, walk.call.unwrap_or(site))?;
+                let value = self.load(&mut path, load, &args, walk.call.unwrap_or(site))?;
                 path.stack.push(self.available(value)?);
             }
             NodeKind::Store(store) => self.store(&mut path, store, &args)?,
@@ -213,6 +212,7 @@ impl Trace<'_> {
         match kind {
             Kind::Get(local) => {
                 let value = self.local(&path, local);
+                let value = path.limited.filter(|&(index, _)| index == value).map_or(value, |(_, limited)| limited);
                 path.stack.push(self.available(value)?);
             }
             Kind::Set(local) | Kind::Tee(local) => {
@@ -266,8 +266,10 @@ impl Trace<'_> {
             self.invariant_branches.push(literal.value);
         }
         if is_split {
-            return [literal, literal.negated()]
-                .map(|literal| Some(Path { predicate: predicate::with(&path.predicate, literal), ..path.clone() }));
+            let odds = path.odds.split(literal.eighths(self.terms));
+            let way =
+                |literal, odds| Path { predicate: predicate::with(&path.predicate, literal), odds, ..path.clone() };
+            return [Some(way(literal, odds[0])), Some(way(literal.negated(), odds[1]))];
         }
         let mut staying = None;
         for (way, (literal, leaves)) in ways.into_iter().enumerate().filter(|(way, _)| decided != Some(*way == 1)) {

@@ -6,8 +6,9 @@
 
 use std::ops::Range;
 
+use super::path::Odds;
 use super::predicate::{self, Predicate};
-use super::{Path, Stop, Trace};
+use super::{Mixing, Path, Stop, Trace};
 use crate::analysis::affine::Affine;
 use crate::analysis::{Byte, ByteMap, Facts};
 use crate::ir::{Int, Lane, Local, NodeKind, Op, Relation, Sign, Site, Ty, Value};
@@ -66,6 +67,7 @@ pub struct Rolled {
     assigned: Vec<Local>,
     /// The carried locals, with their values before the loop.
     entries: Vec<(Local, Value)>,
+    odds: Odds,
 }
 
 /// Where phis stand, and the place in the original code that lessons about them go by.
@@ -81,6 +83,8 @@ impl Trace<'_> {
     pub(super) fn enter_inner_loop(&mut self, sites: &Range<Site>, path: &mut Path) -> Result<Rolled, Stop> {
         let (index, runs) = (self.inner_loops_met, predicate::truth(self.terms, &path.predicate));
         if self.iteration == 0 {
+            // A test that may skip a loop nearly always lets it run, so the other way is not worth a copy.
+            self.invariant_branches.retain(|&branch| path.predicate.iter().all(|literal| literal.value != branch));
             let header = self.skeleton.open();
             let (merges, fills) = Default::default();
             self.inner_loops.push(InnerLoop {
@@ -119,13 +123,14 @@ impl Trace<'_> {
             path.set(local, value);
         }
         self.segment = joint.site.next();
-        Ok(Rolled { index, assigned, entries })
+        // Its copy runs just as often, so the branches around it do not count.
+        Ok(Rolled { index, assigned, entries, odds: std::mem::take(&mut path.odds) })
     }
 
     /// `back` goes round again, and `exit` goes to `join`.
     pub(super) fn leave_inner_loop(
         &mut self,
-        Rolled { index, assigned, entries }: Rolled,
+        Rolled { index, assigned, entries, odds }: Rolled,
         entry: &Predicate,
         back: &Path,
         join: Site,
@@ -167,7 +172,7 @@ impl Trace<'_> {
         {
             return Err(Refusal::InnerCount.into());
         }
-        exit.predicate = entry.clone();
+        (exit.predicate, exit.odds, exit.limited) = (entry.clone(), odds, None);
         (self.inner_depth, self.segment) = (self.inner_depth - 1, end.next());
         Ok(())
     }
@@ -238,8 +243,11 @@ impl Trace<'_> {
         let phis = self.phis(joint, local, Ty::V128, (iterations * words).div_ceil(lane.count()), true);
         let mut whole = value;
         for word in 0..words {
-            let slot =
-                if self.width.transposes { word * iterations + self.iteration } else { self.iteration * words + word };
+            let slot = if self.width.mixing == Mixing::Lanes {
+                word * iterations + self.iteration
+            } else {
+                self.iteration * words + word
+            };
             let (phi, index) = (phis[slot / lane.count()], slot % lane.count());
             self.terms.depend(phi, value);
             let fills = &mut self.inner_loops[joint.index].fills;

@@ -5,8 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::predicate::{self, Literal};
-use super::{Path, Stop, Trace};
+use super::{Mixing, Path, Stop, Trace};
 use crate::analysis::affine::{Affine, Atom};
+use crate::engine::context::Expr;
 use crate::ir::memory::Memory;
 use crate::ir::{
     Address, Int, Lane, Load, LoadKind, Logic, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Store, StoreKind, Ty,
@@ -113,7 +114,7 @@ impl Trace<'_> {
 
     /// The sum for an `operand` that is computed from data. A lane that does not run the load may have any index,
     /// so it gets a harmless one.
-    fn confined(&mut self, operand: Value, literals: &[Literal]) -> Affine {
+    fn confined(&mut self, operand: Value, Path { predicate: literals, limited: equals, .. }: &mut Path) -> Affine {
         let (mut sum, lane) = (self.terms.sum(operand), self.terms.lane(operand));
         let varies = |terms: &Terms, atom| matches!(atom, Atom::Lane(value, _) if terms.lineage(value).varies);
         let (_, changing) = self.terms.split(&sum, PASS);
@@ -121,17 +122,25 @@ impl Trace<'_> {
         if !is_gather || !literals.iter().any(|literal| self.terms.lineage(literal.value).varies) {
             return sum;
         }
-        for literal in literals {
-            let (relation @ (Relation::Lt | Relation::Le), Sign::Unsigned, index, limit) =
+        for literal in literals.iter() {
+            let (relation @ (Relation::Lt | Relation::Le), Sign::Unsigned, compared, limit) =
                 literal.comparison(self.terms)
             else {
                 continue;
             };
+            let Some(limit) = self.terms.exact(limit, Sign::Unsigned) else { continue };
+            // Below a greater minimum, what is compared is the index itself.
+            let is_greater = |minimum: &Expr| {
+                minimum.op == Op::Int(Int::Min(Sign::Unsigned), Shape::Scalar(lane))
+                    && self.terms.exact(minimum.b, Sign::Unsigned) > Some(limit)
+            };
+            let index = self.terms.expr(compared).filter(is_greater).map_or(compared, |minimum| minimum.a);
             let coefficient = sum.coefficient(Atom::Lane(index, 0));
-            if coefficient != 0 && self.terms.graph.is_literal(limit) {
-                let last = self.terms.int_with(Int::Add, limit, -i64::from(relation == Relation::Lt));
-                let limited = self.terms.int(Int::Min(Sign::Unsigned), index, last);
+            if coefficient != 0 {
+                let last = (limit - i128::from(relation == Relation::Lt)) as i64;
+                let limited = self.terms.int_with(Int::Min(Sign::Unsigned), compared, last);
                 sum = sum.plus(coefficient, &self.terms.difference(limited, index), lane);
+                *equals = Some((index, limited));
             }
         }
         if Accesses::table_span(self.terms, &sum, lane).is_some() {
@@ -144,10 +153,21 @@ impl Trace<'_> {
         self.terms.sum(masked).plus(1, &Affine { constant, ..Affine::default() }, lane)
     }
 
-    pub(super) fn load(&mut self, path: &Path, load: Load, args: &[Value], site: Site) -> Result<Value, Stop> {
-        let sum = self.confined(args[0], &path.predicate);
+    pub(super) fn load(&mut self, path: &mut Path, load: Load, args: &[Value], site: Site) -> Result<Value, Stop> {
+        let sum = self.terms.sum(args[0]);
+        let Some((choice, [then, otherwise])) = self.alternatives(&sum, self.terms.lane(args[0])) else {
+            let sum = self.confined(args[0], path);
+            return self.load_at(sum, path, load, args, site);
+        };
+        let (then, otherwise) =
+            (self.load_at(then, path, load, args, site)?, self.load_at(otherwise, path, load, args, site)?);
+        Ok(self.chosen(choice, then, otherwise))
+    }
+
+    fn load_at(&mut self, sum: Affine, path: &Path, load: Load, args: &[Value], site: Site) -> Result<Value, Stop> {
         let access = self.access(load.address, sum, load.kind.bytes())?;
-        match (self.stored(&path.cells, access, site)?, load.kind) {
+        let cells = if self.width.mixing == Mixing::None { &[][..] } else { &path.cells };
+        match (self.stored(cells, access, site)?, load.kind) {
             (None, kind) => Ok(self.read(access, kind, args.get(1).copied(), site)),
             (Some(value), LoadKind::Vector) => Ok(value),
             (Some(value), LoadKind::Scalar(ty, lane, sign)) => Ok(self.extended(value, ty, lane, sign)),
@@ -203,9 +223,10 @@ impl Trace<'_> {
     /// What the memory held before the pass. A load from an invariant address is made before the loop.
     fn read(&mut self, access: Access, kind: LoadKind, vector: Option<Value>, site: Site) -> Value {
         let address = Address { memory: self.accesses.memory.unwrap_or_default(), offset: 0 };
-        let earliest = if self.lessons.rewritten.contains(&site) && !self.runs_once() { PASS } else { GUARD };
+        let is_own = self.width.mixing == Mixing::None;
+        let earliest = if is_own || self.lessons.rewritten.contains(&site) && !self.runs_once() { PASS } else { GUARD };
         let key = (access.base, access.position, kind, vector, earliest);
-        let load = self.accesses.loads.get(&key).copied().unwrap_or_else(|| {
+        let load = self.accesses.loads.get(&key).copied().filter(|_| !is_own).unwrap_or_else(|| {
             // This stands in until the streams have their pointers.
             let base = self.terms.total(self.accesses.base(access.base), address.memory.address_lane());
             let args: Vec<_> = [base].into_iter().chain(vector).collect();
@@ -222,14 +243,39 @@ impl Trace<'_> {
         if self.inner_depth > 0 {
             return Err(Refusal::InnerStore.into());
         }
-        let sum = self.terms.sum(args[0]);
-        let access = self.access(store.address, sum, store.kind.written().len())?;
         let value = match store.kind {
             StoreKind::Lane(lane, index) => self.terms.op(Op::extract(lane, Sign::Unsigned, index.into()), &args[1..]),
             _ => args[1],
         };
-        path.cells.push(self.cell(access, value));
+        let (sum, size) = (self.terms.sum(args[0]), store.kind.written().len());
+        let Some((choice, sums)) = self.alternatives(&sum, self.terms.lane(args[0])) else {
+            let access = self.access(store.address, sum, size)?;
+            path.cells.push(self.cell(access, value));
+            return Ok(());
+        };
+        let mut sides = [path.cells.clone(), path.cells.clone()];
+        for (side, sum) in sides.iter_mut().zip(sums) {
+            let access = self.access(store.address, sum, size)?;
+            side.push(self.cell(access, value));
+        }
+        path.cells = self.merged_cells(choice, &sides[0], &sides[1])?;
         Ok(())
+    }
+
+    /// Compilers make one access of those that two arms make, and choose its address. This gives the condition and
+    /// the two addresses, if each moves in step with the loop.
+    fn alternatives(&mut self, sum: &Affine, lane: Lane) -> Option<(Literal, [Affine; 2])> {
+        (self.width.mixing != Mixing::None).then_some(())?;
+        let varies = |value: Value| self.terms.lineage(value).varies;
+        let choice = |&(atom, coefficient): &(Atom, u64)| {
+            let Atom::Lane(value, _) = atom else { return None };
+            let Expr { a, b, c, .. } = self.terms.expr(value).filter(|expr| expr.op == Op::Select(lane.scalar()))?;
+            (varies(c) && !varies(a) && !varies(b)).then_some((value, coefficient, [a, b], c))
+        };
+        let mut data = sum.terms.iter().filter(|term| matches!(term.0, Atom::Lane(value, _) if varies(value)));
+        let (chosen, coefficient, arms, condition) = choice(data.next().filter(|_| data.next().is_none())?)?;
+        let sums = arms.map(|arm| sum.clone().plus(coefficient, &self.terms.difference(arm, chosen), lane));
+        Some((Literal { value: condition, holds: true }, sums))
     }
 
     fn cell(&mut self, access: Access, value: Value) -> Cell {

@@ -10,7 +10,7 @@ mod memory;
 mod path;
 pub mod predicate;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use inner::{Fill, InnerLoop};
 pub use memory::{Accesses, Base, Cell, Event};
@@ -79,6 +79,10 @@ pub struct Subject<'a> {
     pub region: &'a Region,
     /// See `Surroundings::caught`.
     pub caught: BTreeSet<Local>,
+    /// See `Surroundings::aliases`.
+    pub aliases: BTreeMap<Local, (Local, i64)>,
+    /// The loop before which the memory's size is read, if the guard need not do that.
+    pub sized_at: Option<Site>,
     pub has_vectors: bool,
     pub can_be_wrapped: bool,
 }
@@ -100,25 +104,42 @@ impl Subject<'_> {
     }
 
     pub fn input(&self, terms: &mut Terms, local: Local) -> Value {
+        if let Some(&(other, distance)) = self.aliases.get(&local) {
+            let other = self.input(terms, other);
+            return terms.int_with(Int::Add, other, distance);
+        }
         let ty = self.surroundings.function.code.locals[local.index()].unwrap_or(Ty::I32);
         terms.input(local, ty, || self.surroundings.facts_before(local, self.region.sites.start))
     }
 }
 
-/// How many iterations a pass does.
+/// How many iterations a pass does, and how they come together.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Width {
     pub iterations: usize,
-    /// Whether a vector of an inner loop is split up, so that each of its lanes joins the same lane of the others.
-    pub transposes: bool,
+    pub mixing: Mixing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mixing {
+    /// Scalars share vectors, and vectors of the original stay whole.
+    Scalars,
+    /// Vectors are taken apart too, so that their lanes can join others.
+    Lanes,
+    /// Every access stays as it is, in its order. So it traps as the original would, and needs no check but for a wrap.
+    None,
+}
+
+impl Width {
+    pub const SINGLE: Width = Width { iterations: 1, mixing: Mixing::Scalars };
 }
 
 pub struct Trace<'a> {
-    subject: &'a Subject<'a>,
+    pub subject: &'a Subject<'a>,
     pub terms: &'a mut Terms,
     pub accesses: &'a mut Accesses,
     lessons: &'a mut Lessons,
-    width: Width,
+    pub width: Width,
     pub skeleton: Skeleton,
     /// Where the instruction that is being traced will run.
     segment: Site,
@@ -158,7 +179,7 @@ impl<'a> Trace<'a> {
             accesses,
             exits: lessons.assumed.iter().map(|literal| Predicate::from_slice(&[literal.negated()])).collect(),
             lessons,
-            width: width.unwrap_or(Width { iterations: 1, transposes: false }),
+            width: width.unwrap_or(Width::SINGLE),
             segment: skeleton.segment(),
             skeleton,
             iteration: 0,

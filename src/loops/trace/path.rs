@@ -5,16 +5,43 @@ use smallvec::SmallVec;
 use super::memory::Cell;
 use super::predicate::{self, Literal, Predicate};
 use super::{Stop, Trace};
+use crate::cost::Cost;
 use crate::ir::{Local, Value};
 
 #[derive(Clone, Default)]
 pub struct Path {
     pub predicate: Predicate,
+    pub odds: Odds,
+    /// An index, and a term that equals it under the predicate but is known to be within a table.
+    pub limited: Option<(Value, Value)>,
     /// Those that it has assigned.
     pub locals: Vec<(Local, Value)>,
     pub stack: SmallVec<[Value; 8]>,
     /// What it has stored, in order.
     pub cells: Vec<Cell>,
+}
+
+/// How often a path is taken to run, in 64ths of the iterations of its loop.
+#[derive(Clone, Copy)]
+pub struct Odds(i32);
+
+impl Odds {
+    const WHOLE: i32 = 64;
+
+    /// For the ways on which a test holds and fails, if it holds in so many `eighths`.
+    pub fn split(self, eighths: i32) -> [Odds; 2] {
+        [Odds(self.0 * eighths / 8), Odds(self.0 - self.0 * eighths / 8)]
+    }
+
+    pub fn of(self, cost: Cost) -> Cost {
+        cost.repeated(self.0).shared_by(Odds::WHOLE)
+    }
+}
+
+impl Default for Odds {
+    fn default() -> Odds {
+        Odds(Odds::WHOLE)
+    }
 }
 
 impl Path {
@@ -53,7 +80,7 @@ impl Trace<'_> {
 
     fn merged(&mut self, first: Path, second: Path, is_live: &dyn Fn(Local) -> bool) -> Result<Path, Stop> {
         let (choice, predicate) = predicate::either(self.terms, &first.predicate, &second.predicate);
-        let mut path = Path { predicate, ..Path::default() };
+        let mut path = Path { predicate, odds: Odds(first.odds.0 + second.odds.0), ..Path::default() };
         path.stack = first.stack.iter().zip(&second.stack).map(|(&a, &b)| self.chosen(choice, a, b)).collect();
         for &(local, _) in first.locals.iter().chain(&second.locals) {
             if path.get(local).is_none() && (first.get(local) == second.get(local) || is_live(local)) {

@@ -40,6 +40,20 @@ impl Literal {
         (if self.holds { relation } else { relation.negated() }, sign, a, b)
     }
 
+    /// How often it is taken to hold. An index is nearly always within its table.
+    pub fn eighths(self, terms: &Terms) -> i32 {
+        const SMALLEST_TABLE: i128 = 256;
+        let is_in_range = match terms.expr(self.value) {
+            Some(Expr { op: Op::Compare(relation, Sign::Unsigned, _), b, .. })
+                if terms.exact(b, Sign::Unsigned) >= Some(SMALLEST_TABLE) =>
+            {
+                matches!(relation, Relation::Lt | Relation::Le) == self.holds
+            }
+            _ => return 4,
+        };
+        if is_in_range { 7 } else { 1 }
+    }
+
     /// As 0 or 1.
     pub fn truth(self, terms: &mut Terms) -> Value {
         let is_comparison = matches!(terms.graph[self.value].op(), Some(Op::Compare(..)));

@@ -57,6 +57,7 @@ impl Generator {
                 text!("{cases}{}", self.statements())
             }),
             6 => self.accumulation(),
+            7 if self.choice.flip() => self.tile(),
             _ => self.repeat(&|| self.statements()),
         }
     }

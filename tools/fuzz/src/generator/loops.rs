@@ -83,6 +83,7 @@ impl Generator {
                 self.loop_body(&plan, carried, &lane_indices.get())
             })
         });
+        let after = text!("{after}(global.set $i32 {})", self.parameter(Ty::I32).get());
         let exit = self.exit_test(&plan);
         let cursors = plan.cursors.take().into_iter().map(|(cursor, _)| cursor).chain([plan.index]);
         let ends: Text =
@@ -106,6 +107,9 @@ impl Generator {
             let value = self.strand(lane.scalar(), Strand { index: 0, count, input: &input }, 2);
             return self.store_scalar(lane, &self.stream(plan, lane, 1, lane_indices)(0), &value);
         }
+        if self.choice.one_in(6) {
+            return self.scalars_between_vectors(plan, lane_indices);
+        }
         let input = || match self.choice.below(12) {
             0 => lane_indices.clone(),
             1 if self.setting.address == Ty::I32 => text!("(i32x4.splat {})", plan.index.get()),
@@ -117,19 +121,42 @@ impl Generator {
             let output = |_| {
                 let value = self.lanewise(lane, inputs, self.choice.below(3) as u32);
                 match self.choice.below(12) {
-                    0 | 1 => carried.set(&op!(self, "{}.{}", shape(lane), self.choice.pick(&["add", "add", "max_s", "sub"]); carried.get(), value)),
+                    0 | 1 => {
+                        let name = self.choice.pick(&["add", "add", "max_s", "sub"]);
+                        carried.set(&op!(self, "{}.{name}", shape(lane); carried.get(), value))
+                    }
                     2 => self.stream_output(plan, lane_indices, carried.tee(&value)),
                     3 if self.choice.one_in(3) => self.effect(),
-4 => {
-    let narrow = self.layout(plan).0;
-    let terms = [vec![carried.get()], self.widened_terms(narrow, lane, inputs)].concat();
-    carried.set(&if self.choice.one_in(3) { self.fold(lane, terms) } else { self.sum(lane, terms) })
-}
+                    4 => {
+                        let narrow = self.layout(plan).0;
+                        let terms = [vec![carried.get()], self.widened_terms(narrow, lane, inputs)].concat();
+                        carried.set(&if self.choice.one_in(3) { self.fold(lane, terms) } else { self.sum(lane, terms) })
+                    }
                     _ => self.stream_output(plan, lane_indices, value),
                 }
             };
             (0..self.choice.pick(&[1, 1, 2, 2, 3])).map(output).collect()
         })
+    }
+
+    /// A body that is too short to pack, with a scalar sum, in which loads may read what was just stored.
+    fn scalars_between_vectors(&self, plan: &Loop, lane_indices: &Text) -> Text {
+        let (sum, term) = (self.parameter(Ty::I32), self.parameter(Ty::F32));
+        let streams = [(); 2].map(|()| self.stream(plan, plan.lane, 1, lane_indices));
+        let place = || streams[self.choice.below(2)](0);
+        let loaded = || self.load_scalar(Lane::I32, Sign::Signed, &place());
+        let word = text!("(i32.trunc_sat_f32_s {})", term.get());
+        let statement = |kind| match kind {
+            0 => {
+                let quotient = text!("(f32.div (f32.const 1e15)(f32.convert_i32_s {}))", loaded());
+                text!("{}{}", term.set(&quotient), sum.set(&op!(self, "i32.add"; sum.get(), word)))
+            }
+            1 => self.store_low(16, &place(), &text!("(i32x4.splat {word})")),
+            2 => self.store_low(16, &place(), &self.load_low(16, &place())),
+            _ => text!("(drop {})", loaded()),
+        };
+        let kinds = [0, self.choice.within(1..3)].into_iter().chain(self.choice.flip().then(|| self.choice.below(4)));
+        self.choice.reorder(kinds.collect()).into_iter().map(statement).collect()
     }
 
     /// The type of a stream's elements, and how many elements apart they lie.

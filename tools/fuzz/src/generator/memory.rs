@@ -90,7 +90,7 @@ impl Generator {
     }
 
     /// A vector whose first `bytes` come from memory.
-    fn load_low(&self, bytes: usize, place: &Place) -> Text {
+    pub fn load_low(&self, bytes: usize, place: &Place) -> Text {
         let kind = match (Lane::of_bytes(bytes), self.choice.below(6)) {
             (None, _) => String::new(),
             (Some(lane), 0) => return self.load_lane(lane, 0, place, &zero()),

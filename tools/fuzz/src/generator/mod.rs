@@ -22,6 +22,7 @@ mod reductions;
 pub mod scalar;
 mod shuffles;
 mod spelling;
+mod tiles;
 
 use std::cell::{Cell, RefCell};
 

@@ -2,9 +2,9 @@
 
 use wasm_simd_opt::ir::{Lane, Sign, Ty};
 
-use super::author::{Author, binary, by, is_float, word};
+use super::author::{Author, binary, by, choice, is_float, word};
 use super::streams::at;
-use super::{Base, Buffer, Element, Exit, Expression, Index, Parameter, Statement};
+use super::{Address, Base, Buffer, Element, Exit, Expression, Index, Parameter, Statement};
 
 /// How deep branches and loops nest in one iteration.
 pub const NESTING: u32 = 2;
@@ -26,6 +26,7 @@ impl Author {
             }
             (14, _) if self.chance.flip() => self.short_bulk_operation(),
             (15, _) if self.chance.flip() => self.dependent_store(),
+            (16, _) => self.chosen_address(),
             _ => self.store(),
         }
     }
@@ -43,6 +44,23 @@ impl Author {
         let lane = self.output_lane();
         let value = self.value(lane.scalar(), self.depth());
         self.push(Statement::Store(lane, self.output(lane), value));
+    }
+
+    /// A branch between two accesses, which the compiler has made a choice between their addresses.
+    fn chosen_address(&mut self) {
+        let (element, condition) = (self.element, self.condition(1));
+        let (lane, condition) = (element.lane, self.shared(condition));
+        let other = if self.chance.flip() {
+            word(self.chance.pick(&[1, -1, 400]))
+        } else {
+            Expression::Parameter(Parameter::Stride)
+        };
+        let chosen = |address: Address| {
+            address.indexed(Lane::I8, choice(condition.clone(), word(0), by("mul", other.clone(), lane.bytes() as i64)))
+        };
+        let (from, to) = (self.plain_stream(Buffer::First, lane), self.output(lane));
+        let (from, to) = if self.chance.one_in(3) { (from, chosen(to)) } else { (chosen(from), to) };
+        self.push(Statement::Store(lane, to, Expression::Load(element, from)));
     }
 
     fn branch(&mut self, nesting: u32) {

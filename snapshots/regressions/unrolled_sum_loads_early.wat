@@ -1,0 +1,11 @@
+;; A stored scalar was taken from the vector of a sum, which needed the loads of later iterations.
+(module
+  (memory 1)
+  (func (export "f") (param $p i32) (param $q i32) (param $n i32) (param $k f32) (result i32) (local $s i32) (local $t i32)
+    (loop $l
+      (local.set $s (i32.add (local.get $s) (local.tee $t (i32.xor (i32.reinterpret_f32 (f32.div (local.get $k) (f32.load (local.get $p)))) (i32.const 5)))))
+      (v128.store (local.get $q) (i32x4.splat (local.get $t)))
+      (local.set $p (i32.add (local.get $p) (i32.const 16)))
+      (local.set $q (i32.add (local.get $q) (i32.const 16)))
+      (br_if $l (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+    (local.get $s)))
