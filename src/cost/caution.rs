@@ -67,6 +67,15 @@ impl Caution {
     }
 }
 
+impl Cost {
+    /// What may be added to a loop of this cost before it counts as slower.
+    pub fn margins(&self) -> Cost {
+        let mut margins = Cost::default();
+        Target::all().for_each(|target| margins.time[target.index()] = margin(target, self, Frequency::ONCE));
+        margins
+    }
+}
+
 /// By how much the estimate may rise before `target` counts as slower.
 fn margin(target: Target, before: &Cost, frequency: Frequency) -> i32 {
     let (time, one_instruction) = (before.time[target.index()].max(0), frequency.0 * INSTRUCTION);

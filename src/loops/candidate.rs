@@ -8,7 +8,7 @@ use super::pack::pack;
 use super::pass::{self, Pass, Plan};
 use super::refusal::Refusal;
 use super::trace::{Mixing, Stop, Subject, Width, learning};
-use crate::cost::{Cost, Score, Weights};
+use crate::cost::{Caution, Cost, Frequency, Score, Weights};
 use crate::engine::Settings;
 use crate::ir::Sign;
 use crate::ir::code::Origin;
@@ -31,6 +31,8 @@ const GOOD_ENOUGH: Score = 400;
 const UNREPAID_GUARD_DIVISOR: i32 = 20;
 /// With a smaller saving, short runs would lose more by the guard than long ones gain.
 const MOST_PASSES_TO_REPAY: i64 = 16;
+/// A loop that the compiler has vectorized, and that is in no other, is likely to run longer.
+const MOST_PASSES_OF_LONG_RUNS: i64 = 32;
 
 /// How much trouble a region is worth.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,6 +55,7 @@ pub struct Candidate {
     pub plan: Option<Plan>,
     /// With fewer, the guard would cost more than the copy saves.
     pub fewest_passes: i64,
+    most_passes: i128,
 }
 
 impl Candidate {
@@ -70,16 +73,29 @@ impl Candidate {
     }
 
     /// How many passes repay the guard, if it is worth its size at all: if it takes no more than the share `most`.
-    fn passes_to_repay(&self, weights: &Weights, most: Score) -> Option<i64> {
+    fn passes_to_repay(&self, weights: &Weights, most: Score, most_passes: i64) -> Option<i64> {
         let (old, new, guard) = (self.replaced, self.time(), self.estimate.once.whole);
         let share = |cost: fn(Time) -> Cost| weights.share(&cost(new), &cost(old));
-        let is_safe = weights.never_loses(&(new.whole - old.whole)) && share(|time| time.least) <= MOST_AT_WORST;
+        let saving = old.whole - new.whole;
+        // A target that gains next to nothing need not repay the guard, as long as it does not count as slower.
+        let slack = if self.plan.is_some() { saving + old.whole.margins() } else { saving };
+        let is_safe = weights.never_loses(&-slack) && share(|time| time.least) <= MOST_AT_WORST;
         (is_safe && share(|time| time.whole) <= most).then_some(())?;
         if self.draft.keeps_order {
-            return Some(weights.times_to_repay(&guard, &old.whole.shared_by(UNREPAID_GUARD_DIVISOR)));
+            let passes = weights.times_to_repay(&guard, &old.whole.shared_by(UNREPAID_GUARD_DIVISOR));
+            return weights.never_loses(&-saving).then_some(passes);
         }
-        let passes = self.plan.map_or(1, |_| weights.times_to_repay(&guard, &(old.whole - new.whole)));
-        (share(|time| time.work) <= most && passes <= MOST_PASSES_TO_REPAY).then_some(passes)
+        let passes = |each: Cost| self.plan.map_or(1, |_| weights.times_to_repay(&guard, &each));
+        let is_worth_it = share(|time| time.work) <= most && passes(slack) <= most_passes;
+        is_worth_it.then(|| passes(saving).min(most_passes))
+    }
+
+    /// The caution for another draft, if this one gains a good deal overall, but not on some target.
+    fn caution(&self, weights: &Weights, most: Score) -> Option<Caution> {
+        let (old, new) = (self.replaced, self.time());
+        (weights.share(&new.work, &old.work) <= most && !self.draft.keeps_order).then_some(())?;
+        let shortfall = new.whole - old.whole + old.whole.margins().repeated(2);
+        Caution::default().after_loss(weights, &old.whole, &shortfall, Frequency::ONCE)
     }
 }
 
@@ -94,24 +110,48 @@ impl Drafter<'_> {
     pub fn once(&self, workspace: &Workspace, most_iterations: usize) -> Result<Candidate, Refusal> {
         // Nothing is invariant here, so the terms of a loop are of no use.
         let mut workspace = Workspace { lessons: workspace.lessons.without_terms(), ..Workspace::new(self.subject) };
-        let (workspace, pass) =
-            built(&mut workspace, |workspace| pass::once(self.subject, workspace, most_iterations))?;
-        let replaced = pass.time;
-        self.finished(workspace, pass, replaced, None)
+        self.best(|weights| {
+            let build = |workspace: &mut Workspace| pass::once(self.subject, workspace, most_iterations);
+            let (workspace, pass) = built(&mut workspace, build)?;
+            let replaced = pass.time;
+            self.finished(workspace, pass, replaced, None, weights)
+        })
     }
 
     pub fn looping(&self, workspace: &mut Workspace, analysis: &Analysis, plan: Plan) -> Result<Candidate, Refusal> {
-        let (workspace, pass) = built(workspace, |workspace| pass::looping(self.subject, workspace, analysis, plan))?;
         let replaced = analysis.time.map(|cost| cost.repeated(plan.width.iterations as i32));
-        self.finished(workspace, pass, replaced, Some(plan))
+        self.best(|weights| {
+            let build = |workspace: &mut Workspace| pass::looping(self.subject, workspace, analysis, plan);
+            let (workspace, pass) = built(workspace, build)?;
+            self.finished(workspace, pass, replaced, Some(plan), weights)
+        })
     }
 
+    /// What `draft` makes with the usual weights, or else with more for the targets that this fails.
+    fn best(&self, mut draft: impl FnMut(Weights) -> Result<Candidate, Refusal>) -> Result<Candidate, Refusal> {
+        let weights = &self.settings.weights;
+        let most = if self.subject.has_vectors { MOST_OF_VECTORS } else { MOST_OF_SCALARS };
+        let runs_long = self.subject.has_vectors && !self.subject.is_inner();
+        let most_passes = if runs_long { MOST_PASSES_OF_LONG_RUNS } else { MOST_PASSES_TO_REPAY };
+        let mut candidate = draft(*weights)?;
+        if self.effort > Effort::Hurried
+            && candidate.passes_to_repay(weights, most, most_passes).is_none()
+            && let Some(caution) = candidate.caution(weights, most)
+        {
+            candidate = draft(caution.weights(*weights))?;
+        }
+        candidate.fewest_passes = candidate.passes_to_repay(weights, most, most_passes).ok_or(Refusal::NoGain)?;
+        if i128::from(candidate.fewest_passes) > candidate.most_passes { Err(Refusal::TooShort) } else { Ok(candidate) }
+    }
+
+    /// Its instructions are chosen by `preferences`.
     fn finished(
         &self,
         workspace: Workspace,
         pass: Pass,
         replaced: Time,
         plan: Option<Plan>,
+        preferences: Weights,
     ) -> Result<Candidate, Refusal> {
         let (Subject { surroundings, region, has_vectors, .. }, weights) = (self.subject, &self.settings.weights);
         let (most_passes, width) = (most_passes(&workspace, &pass), plan.map_or(Width::SINGLE, |plan| plan.width));
@@ -120,7 +160,7 @@ impl Drafter<'_> {
         }
         let mut skipped = self.settings.skipped.to_vec();
         skipped.extend((width.mixing == Mixing::None).then_some(report::Pass::Loads));
-        let settings = &Settings { skipped: &skipped, ..*self.settings };
+        let settings = &Settings { skipped: &skipped, weights: preferences, ..*self.settings };
         let offset = surroundings.function.layout.place(region.sites.start).offset;
         let layout = Layout::of(&pass.skeleton.code(Origin { offset, length: 0 }));
         let instructions = if *has_vectors { i64::MAX } else { weights.instructions(&replaced.whole) };
@@ -128,9 +168,8 @@ impl Drafter<'_> {
         let estimated =
             |draft: &Draft, layout: &Layout| Estimate::of(draft, layout, weights, self.subject.sized_at.is_some());
         let estimate = estimated(&draft, &layout);
-        let mut candidate = Candidate { draft, layout, estimate, replaced, plan, fewest_passes: 1 };
-        let (hopeless, most) =
-            if *has_vectors { (HOPELESS_VECTORS, MOST_OF_VECTORS) } else { (HOPELESS_SCALARS, MOST_OF_SCALARS) };
+        let mut candidate = Candidate { draft, layout, estimate, replaced, plan, fewest_passes: 1, most_passes };
+        let hopeless = if *has_vectors { HOPELESS_VECTORS } else { HOPELESS_SCALARS };
         let (graph, share) = (&candidate.draft.graph, candidate.share(weights));
         if share > hopeless || !graph.values().any(|value| graph[value].is_vector()) {
             return Err(Refusal::NoGain);
@@ -143,8 +182,7 @@ impl Drafter<'_> {
             return Err(Refusal::Dependence);
         }
         candidate.estimate = estimated(&candidate.draft, &candidate.layout);
-        candidate.fewest_passes = candidate.passes_to_repay(weights, most).ok_or(Refusal::NoGain)?;
-        if i128::from(candidate.fewest_passes) > most_passes { Err(Refusal::TooShort) } else { Ok(candidate) }
+        Ok(candidate)
     }
 }
 

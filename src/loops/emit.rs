@@ -176,11 +176,7 @@ impl<'a> Writer<'a> {
             self.leave();
         }
         if self.draft.keeps_order {
-            return self.steps(site).for_each(|step| match step.action {
-                Action::Load => self.save(self.draft.operand(step)),
-                Action::Store => self.value(step.node),
-                _ => {}
-            });
+            return self.accesses_in_order(site);
         }
         let mut stores = self.steps(site).filter(|step| step.action == Action::Store).map(|step| step.node);
         let Some(first) = stores.next() else { return };
@@ -191,6 +187,22 @@ impl<'a> Writer<'a> {
             self.save(value);
         }
         [first].into_iter().chain(stores).for_each(|store| self.value(store));
+    }
+
+    /// Between two stores, loads may change places. Each waits until it is needed, so as not to hold a register.
+    fn accesses_in_order(&mut self, site: Site) {
+        let mut due = Vec::new();
+        for step in self.steps(site) {
+            let node = &self.draft.graph[step.node];
+            if step.action == Action::Load {
+                due.push(self.draft.operand(step));
+            } else if let NodeKind::Store(store) = node.kind {
+                node.args.iter().for_each(|&arg| self.value(arg));
+                due.drain(..).for_each(|load| self.save(load));
+                self.push(Kind::Store(store), Some(step.node));
+            }
+        }
+        due.into_iter().for_each(|load| self.save(load));
     }
 
     fn begin(&mut self, header: Site) {

@@ -190,7 +190,8 @@ impl Planner<'_> {
         let is_outer = subject.has_vectors
             && !subject.is_inner()
             && subject.region.is_straight(subject.surroundings.function.code);
-        let times = self.lengthening(self.analysis.time, 3 * SHORT_PASS).filter(|_| is_outer)?;
+        let is_short = self.drafter.settings.weights.instructions(&self.analysis.time.whole) <= SHORT_PASS.into();
+        let times = self.lengthening(self.analysis.time, 3 * SHORT_PASS).filter(|_| is_outer && is_short)?;
         self.draft(self.plan(times, Mixing::None)).ok()
     }
 
