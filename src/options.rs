@@ -23,7 +23,7 @@ pub struct Options {
     pub only: Vec<Selector>,
     /// Lets a module that has no SIMD get some. It then needs an engine that has SIMD.
     pub enable_simd: bool,
-    /// How many bytes guarded copies may make a module grow by. With neither this nor `max_growth_share`, that is 4% of
+    /// How many bytes checked copies may make a module grow by. With neither this nor `max_growth_share`, that is 4% of
     /// its size, plus the smaller of its size and 32 KiB.
     pub max_growth: Option<usize>,
     /// The same, as a share of its size without custom sections. It adds to `max_growth`.

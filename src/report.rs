@@ -29,9 +29,9 @@ pub enum Pass {
     Constants,
     /// A few instructions for calls of `roundf` and its kin, short copies and fills, and byte swaps
     Routines,
-    /// All guarded copies, which do several iterations of a loop at once
+    /// All checked copies of loops and of straight-line code, and reordering
     Loops,
-    /// Guarded vector copies of scalar loops and of scalar straight-line code
+    /// Checked vector copies of scalar loops and of scalar straight-line code
     Scalars,
     /// Long stretches of vector code in an order that spills less and waits less
     Order,

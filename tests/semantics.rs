@@ -9,7 +9,7 @@ use wasm_encoder::{
 };
 use wasm_simd_opt::analysis::moves::{self, Move, Source};
 use wasm_simd_opt::ir::concrete::{evaluate, float_bits, float_value};
-use wasm_simd_opt::ir::{Conversion, Float, Int, Lane, Op, Store, StoreKind, Ty, table};
+use wasm_simd_opt::ir::{Conversion, Float, Lane, Op, Store, StoreKind, Ty, table};
 use wasmtime::{Engine, Func, Instance, Memory, Trap, Val};
 
 const SAMPLES_PER_OPERATION: usize = 2000;
@@ -29,7 +29,7 @@ fn operations_compute_what_wasmtime_does() {
                     assert_eq!(evaluate(op, &operands), with_canonical_nans(op, bits), "{op:?} of {operands:x?}");
                     compared += 1;
                 }
-                Err(trap) => assert!(may_trap(op), "{op:?} of {operands:x?}: {trap}"),
+                Err(trap) => assert!(op.can_trap(), "{op:?} of {operands:x?}: {trap}"),
             }
         }
         assert!(compared > SAMPLES_PER_OPERATION / 4, "{op:?} trapped on all but {compared} samples");
@@ -79,10 +79,6 @@ fn stores_write_the_bytes_that_wasmtime_does() {
             assert_eq!(subject.memory()[..32], expected, "{kind:?}");
         }
     }
-}
-
-fn may_trap(op: Op) -> bool {
-    matches!(op, Op::Int(Int::Div(_) | Int::Rem(_), _) | Op::Convert(Conversion::Trunc(_), ..))
 }
 
 /// The spec leaves open the bits of a NaN that arithmetic makes, but not of one that is only moved.

@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(value_name = "INPUT", required = true)]
     pub inputs: Vec<Stream>,
 
-    /// Where to write; may be the input. Default: stdout, or nowhere with --report or --explain
+    /// Where to write; may be the input. Default: stdout, or nowhere with --check, --report or --explain
     #[arg(short, long, value_name = "FILE")]
     output: Option<Stream>,
 
@@ -68,7 +68,7 @@ pub struct Arguments {
     #[arg(long, help_heading = REWRITES)]
     pub enable_simd: bool,
 
-    /// How much guarded copies may make the module grow: bytes, a percentage, or both, as in 0.5%+256 [default: 4%, plus the
+    /// How much checked copies may make the module grow: bytes, a percentage, or both, as in 0.5%+256 [default: 4%, plus the
     /// smaller of its size and 32 KiB]
     #[arg(long, value_name = "SIZE", help_heading = REWRITES)]
     pub max_growth: Option<Growth>,
@@ -86,7 +86,7 @@ pub struct Arguments {
     #[arg(help_heading = REPORTS)]
     pub report: Option<Format>,
 
-    /// Print each rewrite in this function, and the slow SIMD code that stayed. May be repeated
+    /// Print what became of this function's loops, each rewrite, and the slow SIMD code that stayed. May be repeated
     #[arg(long, value_name = "FUNCTION", help_heading = REPORTS)]
     pub explain: Vec<Selector>,
 

@@ -15,4 +15,4 @@ pub use amount::Cost;
 pub use caution::Caution;
 pub use frequency::{Frequency, placed_cost};
 pub use target::{Counts, Cpu, Engine, Target, Targets};
-pub use weights::{Score, Weights};
+pub use weights::{Score, WHOLE_SHARE, Weights};

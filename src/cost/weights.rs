@@ -9,6 +9,9 @@ const BYTES_PER_INSTRUCTION: i64 = 12;
 /// A cost over all chosen targets. Lower is better.
 pub type Score = i64;
 
+/// Shares of a time are counted in so many parts.
+pub const WHOLE_SHARE: Score = 1024;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Weights {
     pub(super) by_target: [u8; Target::COUNT],
@@ -44,7 +47,7 @@ impl Weights {
 
     /// The share of the time of `whole` that `part` takes, in 1024ths.
     pub fn share(&self, part: &Cost, whole: &Cost) -> Score {
-        1024 * self.time(part) / self.time(whole).max(1)
+        WHOLE_SHARE * self.time(part) / self.time(whole).max(1)
     }
 
     /// Whether a change by `delta` is a gain overall, and not by its size alone at the price of time.

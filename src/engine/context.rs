@@ -297,7 +297,7 @@ impl Cx<'_> {
 
     pub fn folded(&self, op: Op, args: &[Value]) -> Option<u128> {
         let constants: SmallVec<[u128; 3]> = args.iter().map(|&arg| self.constant(arg)).collect::<Option<_>>()?;
-        let may_trap = matches!(op, Op::Int(Int::Div(_) | Int::Rem(_), _) | Op::Convert(Conversion::Trunc(_), ..));
+        let may_trap = op.can_trap();
         let bits = (!args.is_empty() && !may_trap).then(|| evaluate(op, &constants))?;
         // The engine's own choice of NaN stays.
         let makes_nan = match op {

@@ -233,8 +233,7 @@ impl<'a> Ledger<'a> {
 
 /// The nodes that `phi` is computed from in the loops around it, and that only each other read.
 fn unread_cycle(graph: &Graph, layout: &Layout, phi: Value) -> Vec<Value> {
-    let around =
-        std::iter::successors(layout.loop_at(graph[phi].site), |inner| Some(layout.construct(inner.outer_loop?)));
+    let around = layout.loops_around(graph[phi].site);
     let start = around.take(LARGEST_CYCLE).last().map_or(graph[phi].site, |outermost| outermost.begin);
     if graph[phi].uses == 0 {
         return Vec::new();

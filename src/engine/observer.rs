@@ -26,7 +26,7 @@ pub struct Rewrite<'a> {
     pub demanded: u128,
     /// If set, only the sum of these lanes must agree.
     pub total_of: Option<Lane>,
-    /// It is in the widened copy of a loop, where a guard rules out that any load traps.
+    /// It is in a checked copy, where no load is kept for its trap.
     pub is_guarded: bool,
 }
 

@@ -29,7 +29,7 @@ pub struct Settings<'a> {
     pub settled: Option<&'a FxHashSet<Fingerprint>>,
 }
 
-/// What is known in the copy of a loop that runs behind a guard. There, no load can trap.
+/// What is known in a checked copy. There, no load needs to be kept for its trap.
 pub struct Guarded {
     /// Addresses, each with how many bytes can be read from it.
     pub readable: Vec<(Value, i64)>,

@@ -13,7 +13,7 @@ use crate::ir::verify::verify;
 use crate::ir::{Graph, NodeKind, Value};
 
 /// After so many versions of a cluster that slow a target down, the next takes the utmost caution.
-const MOST_REFUSALS: usize = 4;
+const MOST_RETRIES: usize = 4;
 
 /// A block runs again only after a return and a call, or an inner loop, which dilute its loss.
 const AROUND_A_BLOCK: Cost = Cost::everywhere(40);
@@ -61,13 +61,13 @@ fn finish(sweeper: &mut Sweeper, cluster: &Cluster) -> Version {
     let (mut cautions, is_copy) = (Cautions::default(), sweeper.cx.settings.guarded.is_some());
     let mut version = sweeper.run(&cluster.nodes, &cautions, None);
     // A copy is judged against the code that it stands in front of, not against its first draft.
-    for refusals in (1..=MOST_REFUSALS).filter(|_| !is_copy) {
+    for retries in (1..=MOST_RETRIES).filter(|_| !is_copy) {
         let losses = losses(&sweeper.cx, cluster, start.first_new(), &version, &cautions);
         if losses.is_empty() {
             break;
         }
         cautions.by_region.extend(losses);
-        if refusals == MOST_REFUSALS {
+        if retries == MOST_RETRIES {
             cautions = Cautions { elsewhere: Caution::UTMOST, ..Cautions::default() };
         }
         sweeper.cx.roll_back(start);

@@ -1,5 +1,6 @@
 //! What became of a function's loops, and of its straight-line code that got a copy.
 
+use crate::cost::WHOLE_SHARE;
 use crate::loops::{REORDER, Refusal, Remark, Verdict};
 use crate::report::{FunctionIndex, Report};
 
@@ -35,5 +36,5 @@ pub fn describe(verdict: &Verdict) -> String {
         [only] => format!("A checked copy does {only} iterations a pass"),
         _ => format!("Checked copies do {} iterations a pass", widths.join(", then ")),
     };
-    format!("{kind}. {how}, in an estimated {}% of the time.", (100 * share + 512) / 1024)
+    format!("{kind}. {how}, in an estimated {}% of the time.", (100 * share + WHOLE_SHARE / 2) / WHOLE_SHARE)
 }

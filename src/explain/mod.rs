@@ -26,7 +26,7 @@ use obstacles::Trials;
 const MOST_PLACES: usize = 4;
 
 /// Describes for people, in no fixed format, each rewrite that [`optimize`](crate::optimize) makes in
-/// `functions`, and the slow SIMD code that stays in them.
+/// `functions`, what becomes of their loops, and the slow SIMD code that stays in them.
 ///
 /// # Errors
 ///

@@ -157,6 +157,10 @@ pub struct Code {
 }
 
 impl Code {
+    pub fn slice(&self, sites: &Range<Site>) -> &[Instr] {
+        &self.instrs[sites.start.index()..sites.end.index()]
+    }
+
     pub fn kind(&self, site: Site) -> &Kind {
         &self.instrs[site.index()].kind
     }

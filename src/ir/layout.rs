@@ -99,6 +99,11 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The innermost first.
+    pub fn loops_around(&self, site: Site) -> impl Iterator<Item = &Construct> {
+        std::iter::successors(self.loop_at(site), |inner| Some(self.construct(inner.outer_loop?)))
+    }
+
     pub fn of(code: &Code) -> Layout {
         let mut layout = Layout { places: Vec::with_capacity(code.instrs.len()), ..Layout::default() };
         let mut open: Vec<ScopeId> = Vec::new();

@@ -240,6 +240,11 @@ impl Op {
         }
     }
 
+    /// On some operands.
+    pub const fn can_trap(&self) -> bool {
+        matches!(self, Op::Int(Int::Div(_) | Int::Rem(_), _) | Op::Convert(Conversion::Trunc(_), ..))
+    }
+
     pub const fn is_commutative(&self) -> bool {
         use Int::*;
         matches!(

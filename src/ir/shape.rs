@@ -27,6 +27,10 @@ impl Ty {
     }
 
     /// The lane that holds a whole scalar of this type.
+    pub fn integer_lane(self) -> Option<Lane> {
+        self.lane().filter(|lane| !lane.is_float())
+    }
+
     pub const fn lane(self) -> Option<Lane> {
         match self {
             Ty::I32 => Some(Lane::I32),

@@ -15,7 +15,7 @@ pub const FEWEST_ACCESSES: u32 = 8;
 pub struct Prospect {
     /// How much of the allowance its copies have used.
     pub charged: usize,
-    /// How many instructions it has, besides those for locals and blocks.
+    /// How many instructions it has, besides those for locals, constants and blocks.
     pub size: u32,
     /// How many of those do arithmetic on memory's contents in a way that suggests lanes.
     pub promise: u32,

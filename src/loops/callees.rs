@@ -7,7 +7,8 @@ use crate::ir::layout::Layout;
 use crate::ir::{Code, Effect};
 use crate::report::FunctionIndex;
 
-/// It has no loop, no call and no effect, and leaves only by `return`, its end or `unreachable`.
+/// It returns one value, and has no loop, no call and no effect but loads and stores. It leaves only by `return`, its
+/// end or `unreachable`.
 pub struct Callee {
     pub code: Code,
     pub layout: Layout,

@@ -7,7 +7,9 @@ use super::lower::lower;
 use super::pack::pack;
 use super::pass::{self, Pass, Plan};
 use super::refusal::Refusal;
-use super::trace::{Mixing, Stop, Subject, Width, learning};
+use super::subject::Subject;
+use super::trace::{Stop, learning};
+use super::width::Width;
 use crate::cost::{Caution, Cost, Frequency, Score, Weights};
 use crate::engine::Settings;
 use crate::ir::Sign;
@@ -159,7 +161,7 @@ impl Drafter<'_> {
             return Err(Refusal::TooShort);
         }
         let mut skipped = self.settings.skipped.to_vec();
-        skipped.extend((width.mixing == Mixing::None).then_some(report::Pass::Loads));
+        skipped.extend(width.keeps_order().then_some(report::Pass::Loads));
         let settings = &Settings { skipped: &skipped, weights: preferences, ..*self.settings };
         let offset = surroundings.function.layout.place(region.sites.start).offset;
         let layout = Layout::of(&pass.skeleton.code(Origin { offset, length: 0 }));
@@ -175,11 +177,11 @@ impl Drafter<'_> {
             return Err(Refusal::NoGain);
         }
         if share > GOOD_ENOUGH || self.effort > Effort::Hurried {
-            candidate.draft.polish(&candidate.layout, settings);
+            candidate.draft.apply_rules(&candidate.layout, settings);
         }
         lower(&mut candidate.draft)?;
         if !candidate.draft.is_well_placed(&candidate.layout) {
-            return Err(Refusal::Dependence);
+            return Err(Refusal::Unverified);
         }
         candidate.estimate = estimated(&candidate.draft, &candidate.layout);
         Ok(candidate)

@@ -1,4 +1,4 @@
-//! What the original code and a copy of it take, and whether the copy is worth having.
+//! What the original code and a copy of it take.
 
 use std::ops::AddAssign;
 
@@ -112,7 +112,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// The memory's size may be `known` from before an outer loop.
+    /// With `is_size_known`, the memory's size was read before an outer loop.
     pub fn of(draft: &Draft, layout: &Layout, weights: &Weights, is_size_known: bool) -> Estimate {
         let (graph, mut estimate) = (&draft.graph, Estimate::default());
         let mut add = |site: Site, time: Time| match layout.loop_at(site) {

@@ -119,7 +119,7 @@ impl Draft {
     }
 
     /// Applies the rules.
-    pub fn polish(&mut self, layout: &Layout, settings: &Settings) {
+    pub fn apply_rules(&mut self, layout: &Layout, settings: &Settings) {
         let reader = |&(local, lane): &(Local, Lane)| {
             self.steps.iter().find(|step| step.action == Action::Set(local)).map(|step| (step.node, lane))
         };

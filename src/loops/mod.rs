@@ -15,7 +15,8 @@
 //! ```
 //!
 //! A pass changes nothing until all its checks have passed. So whatever is amiss, the original code takes over at
-//! the start of an iteration, and every trap, panic and `break` happens there.
+//! the start of an iteration, and every trap, panic and `break` happens there. A vector loop that is only unrolled
+//! keeps its accesses in order instead, and traps as the original does.
 //!
 //! | Part | Modules |
 //! |---|---|
@@ -42,9 +43,11 @@ mod reordering;
 mod skeleton;
 mod splice;
 mod stores;
+mod subject;
 mod surroundings;
 pub mod terms;
 mod trace;
+mod width;
 
 pub use callees::Callees;
 pub use candidate::Effort;

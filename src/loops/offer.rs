@@ -13,8 +13,8 @@ use super::plan;
 use super::refusal::Refusal;
 use super::region::{self, Region};
 use super::reordering::reordering;
+use super::subject::Subject;
 use super::surroundings::Surroundings;
-use super::trace::Subject;
 use crate::cost::{Cost, Frequency, Score};
 use crate::engine::Settings;
 use crate::engine::engine_idioms::may_have_byte_dot_product;
@@ -24,7 +24,10 @@ use crate::ir::{Local, Site, Ty};
 use crate::report::Pass;
 
 /// What reports call the copy of a loop that has vectors, of a scalar loop, and of straight-line code.
-pub const COPY_KINDS: [&str; 3] = ["widen-loop", "vectorize-loop", "vectorize-block"];
+pub const COPY_KINDS: [&str; 3] = [WIDEN_LOOP, VECTORIZE_LOOP, VECTORIZE_BLOCK];
+const WIDEN_LOOP: &str = "widen-loop";
+const VECTORIZE_LOOP: &str = "vectorize-loop";
+const VECTORIZE_BLOCK: &str = "vectorize-block";
 
 pub struct Offer {
     pub kind: &'static str,
@@ -85,7 +88,7 @@ pub fn offers(
     let remark = |site: Site, refusal| Remark { offset: layout.place(site).offset, verdict: Verdict::Refused(refusal) };
     let copied: RangeSet<Site> = layout.copies.iter().map(|copy| copy.whole.clone()).collect();
     let offer = |region: &Region| match copied.overlaps(&region.sites) {
-        true => Err(Refusal::Copied),
+        true => Err(Refusal::AlreadyCopied),
         false => offer(&surroundings, region, settings, effort),
     };
     let (mut found, mut remarks) = (Vec::new(), Vec::new());
@@ -130,7 +133,7 @@ fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, effo
         return Err(Refusal::Skipped);
     }
     // SpiderMonkey knows that idiom only while its mask has one use, and straight-line vector code is the rules' own.
-    let instrs = &code.instrs[region.sites.start.index()..region.sites.end.index()];
+    let instrs = code.slice(&region.sites);
     if has_vectors && (region.looping.is_none() || may_have_byte_dot_product(instrs)) {
         return Err(Refusal::NoGain);
     }
@@ -145,7 +148,7 @@ fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, effo
         can_be_wrapped,
     };
     let copies = plan::copies(&Drafter { subject: &subject, settings, effort })?;
-    let target = region.looping.as_ref().and_then(|looping| looping.latch?.target);
+    let target = region.latch().and_then(|latch| latch.target);
     let operands = |action| {
         copies.iter().flat_map(move |Candidate { draft, .. }| {
             draft.steps.iter().filter(move |step| step.action == action).map(|&step| &draft.graph[draft.operand(step)])
@@ -161,7 +164,11 @@ fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, effo
     let site = if first.iterations().is_some() { region.sites.start.next() } else { region.sites.start };
     let each = |cost: Cost| cost.shared_by(first.iterations().unwrap_or(1) as i32);
     Ok(Offer {
-        kind: COPY_KINDS[if has_vectors { 0 } else { 1 + usize::from(region.looping.is_none()) }],
+        kind: match (has_vectors, &region.looping) {
+            (true, _) => WIDEN_LOOP,
+            (false, Some(_)) => VECTORIZE_LOOP,
+            (false, None) => VECTORIZE_BLOCK,
+        },
         sites: region.sites.clone(),
         copies: copies.iter().map(emitted).collect(),
         original: if needs_wrapper { Original::Wrapped } else { Original::Follows },

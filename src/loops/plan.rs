@@ -1,5 +1,5 @@
-//! Chooses how to copy a region: how many iterations go in a pass, and which invariant branches get a copy for
-//! each way.
+//! Chooses how to copy a region: how many iterations go in a pass, and which invariant branches are unswitched:
+//! those get a copy for each way.
 
 use super::candidate::{Candidate, Drafter, Effort};
 use super::cost::Time;
@@ -7,7 +7,7 @@ use super::legality::{Analysis, Carried, Role, Workspace, analyse};
 use super::pass::Plan;
 use super::refusal::Refusal;
 use super::trace::predicate::Literal;
-use super::trace::{Mixing, Width};
+use super::width::{Mixing, Width};
 use crate::cost::Score;
 use crate::ir::Sign;
 
@@ -18,7 +18,7 @@ const LONGEST_VARIED_PASS: usize = 600;
 /// A pass of fewer instructions is doubled, so that counting takes less of its time.
 const SHORT_PASS: i32 = 32;
 /// How many invariant branches may double the number of copies.
-const MOST_ASSUMPTIONS: usize = 2;
+const MOST_UNSWITCHED: usize = 2;
 
 /// The copies to put before the region, in order.
 pub fn copies(drafter: &Drafter) -> Result<Vec<Candidate>, Refusal> {
@@ -26,10 +26,10 @@ pub fn copies(drafter: &Drafter) -> Result<Vec<Candidate>, Refusal> {
     if drafter.subject.region.looping.is_none() {
         return Ok(vec![drafter.once(&workspace, 1)?]);
     }
-    versions(drafter, &mut workspace, false)
+    unswitched(drafter, &mut workspace, false)
 }
 
-fn versions(drafter: &Drafter, workspace: &mut Workspace, follows_copy: bool) -> Result<Vec<Candidate>, Refusal> {
+fn unswitched(drafter: &Drafter, workspace: &mut Workspace, follows_copy: bool) -> Result<Vec<Candidate>, Refusal> {
     let analysis = analyse(drafter.subject, workspace)?;
     let mut planner = Planner { drafter, workspace, analysis: &analysis, follows_copy };
     if planner.is_remainder() {
@@ -38,13 +38,13 @@ fn versions(drafter: &Drafter, workspace: &mut Workspace, follows_copy: bool) ->
     let whole = planner.copies();
     let is_wanted =
         drafter.effort == Effort::Hot || matches!(whole, Err(Refusal::NoGain)) && planner.may_vary(analysis.filling);
-    let branch = analysis.invariant_branches.first().filter(|_| workspace.lessons.assumed.len() < MOST_ASSUMPTIONS);
+    let branch = analysis.invariant_branches.first().filter(|_| workspace.lessons.assumed.len() < MOST_UNSWITCHED);
     let Some(&value) = branch.filter(|_| is_wanted) else { return whole };
     let mut ways: Vec<Vec<Candidate>> = Vec::new();
     for holds in [true, false] {
         let mut workspace = workspace.clone();
         workspace.lessons.assumed.push(Literal { value, holds });
-        ways.extend(versions(drafter, &mut workspace, follows_copy || !ways.is_empty()));
+        ways.extend(unswitched(drafter, &mut workspace, follows_copy || !ways.is_empty()));
     }
     let per_iteration = |copies: &[Candidate]| {
         drafter.settings.weights.time(&copies[0].time().whole) / copies[0].iterations().unwrap_or(1) as Score
@@ -134,14 +134,20 @@ impl Planner<'_> {
         for iterations in (0..=self.analysis.filling.ilog2()).rev().map(|power| 1 << power) {
             let narrower = if self.length(iterations) <= LONGEST_PASS { self.variants(iterations) } else { continue };
             // That a narrow copy gains nothing is not why there is no wide one.
-            if matches!((&best, &narrower), (Err(Refusal::Dependence | Refusal::TooManyStreams), Err(Refusal::NoGain)))
-            {
+            if matches!(
+                (&best, &narrower),
+                (Err(Refusal::Dependence | Refusal::Unverified | Refusal::TooManyStreams), Err(Refusal::NoGain))
+            ) {
                 break;
             }
             best = narrower;
             if !matches!(
                 best,
-                Err(Refusal::Dependence | Refusal::MixedWidths | Refusal::TooManyStreams | Refusal::TooShort)
+                Err(Refusal::Dependence
+                    | Refusal::Unverified
+                    | Refusal::MixedWidths
+                    | Refusal::TooManyStreams
+                    | Refusal::TooShort)
             ) {
                 break;
             }

@@ -21,10 +21,12 @@ pub enum Refusal {
     TooShort,
     Remainder,
     NoGain,
+    /// A finished draft has a value or an access out of place.
+    Unverified,
     /// The pass that makes such copies is skipped.
     Skipped,
     /// It has a copy from an earlier run, or holds or lies in a region that has.
-    Copied,
+    AlreadyCopied,
     /// A loop around it, or in it, gains more.
     Nested,
     /// A profile shows no time in its function.
@@ -34,7 +36,7 @@ pub enum Refusal {
     /// By the profile, it would save too little for its bytes.
     Slight,
     /// More promising functions used up the effort that the allowance pays for.
-    Effort,
+    NotExamined,
 }
 
 impl Refusal {
@@ -68,15 +70,16 @@ impl Refusal {
             Refusal::NoGain => {
                 "A vector copy would not be clearly faster on every target, as when it must move single lanes."
             }
+            Refusal::Unverified => "Its vector copy did not pass the optimizer's own checks.",
             Refusal::Skipped => "The pass that would copy it is skipped.",
-            Refusal::Copied => "An earlier run gave it, or code in or around it, a copy.",
+            Refusal::AlreadyCopied => "An earlier run gave it, or code in or around it, a copy.",
             Refusal::Nested => "A loop around it, or in it, gains more from a copy.",
             Refusal::Cold => "The profile shows no time in this function.",
             Refusal::Allowance => "Its copy does not fit in the allowance. Pass --profile, or a larger --max-growth.",
             Refusal::Slight => {
                 "By the profile, its copy would save too little for its size. Pass --max-growth to get it."
             }
-            Refusal::Effort => "More promising functions came first. Pass --profile, or a larger --max-growth.",
+            Refusal::NotExamined => "More promising functions came first. Pass --profile, or a larger --max-growth.",
         }
     }
 }

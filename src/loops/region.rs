@@ -35,13 +35,17 @@ pub struct Latch {
 }
 
 impl Region {
+    pub fn latch(&self) -> Option<Latch> {
+        self.looping.as_ref()?.latch
+    }
+
     pub fn is_too_large(&self, code: &Code) -> bool {
         self.sites.end.index() - self.sites.start.index() > LONGEST
             || self.kinds(code).filter(|kind| matches!(kind, Kind::Begin(BlockKind::Loop, _))).nth(MOST_LOOPS).is_some()
     }
 
     pub fn kinds<'a>(&self, code: &'a Code) -> impl Iterator<Item = &'a Kind> + Clone + use<'a> {
-        code.instrs[self.sites.start.index()..self.sites.end.index()].iter().map(|instr| &instr.kind)
+        code.slice(&self.sites).iter().map(|instr| &instr.kind)
     }
 
     /// Whether it computes on vectors. Compilers also copy and clear memory with them, in scalar code.
@@ -56,7 +60,7 @@ impl Region {
     /// Whether it is a loop with no branch but its latch.
     pub fn is_straight(&self, code: &Code) -> bool {
         let is_control = |kind: &&Kind| kind.arity().is_none() || matches!(kind, Kind::Opaque(..));
-        let latch = self.looping.as_ref().and_then(|looping| looping.latch);
+        let latch = self.latch();
         // Besides the latch, those are its `loop` and `end`, and perhaps a `br`.
         latch
             .is_some_and(|latch| self.kinds(code).filter(is_control).count() == 3 + usize::from(latch.target.is_some()))

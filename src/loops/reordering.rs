@@ -20,8 +20,7 @@ pub fn reordering(surroundings: &Surroundings, region: &Region, weights: Weights
         is_in_loop: innermost.is_some(),
         weights,
     };
-    let Reordered { code: new, result, before, after } =
-        reordered(&code.instrs[sites.start.index()..sites.end.index()], &context)?;
+    let Reordered { code: new, result, before, after } = reordered(code.slice(&sites), &context)?;
     Some(Offer {
         kind: REORDER,
         copies: vec![Emitted::of(new, code.locals.len())],

@@ -9,6 +9,9 @@ use crate::ir::marker::{Marker, Reach};
 use crate::ir::memory::Memory;
 use crate::ir::{Code, Instr, Local, Site, Ty};
 
+/// A marker is priced as if it held this, which takes three bytes.
+const PRICED_CHARGE: u32 = u32::MAX >> 12;
+
 const TYPES: [Ty; 5] = [Ty::I32, Ty::I64, Ty::F32, Ty::F64, Ty::V128];
 /// The most that a copy adds besides its instructions: its wrapper, declarations of locals, and longer sizes.
 const DECLARATION_BYTES: usize = 24;
@@ -55,12 +58,12 @@ impl Offer {
 
     fn price(&self, code: &Code, highest: Local) -> usize {
         let widest = |local: Local| if local.index() < code.locals.len() { local } else { highest };
-        let frame = frame(Marker { charge: u32::MAX >> 12, reach: Reach::Block });
+        let frame = frame(Marker { charge: PRICED_CHARGE, reach: Reach::Block });
         let instrs =
             self.copies.iter().flat_map(|copy| copy.instrs.iter().map(|instr| instr.kind).chain(frame.clone()));
         let reads = self.copies.iter().map(|_| Kind::Get(highest));
         let sizing = self.early_size().into_iter().flat_map(|(_, memory)| sizing(memory, highest).chain(reads.clone()));
-        let region = &code.instrs[self.sites.start.index()..self.sites.end.index()];
+        let region = code.slice(&self.sites);
         let dropped = region.iter().filter(|_| self.original == Original::Dropped);
         let branches = region.iter().filter(
             |instr| matches!(instr.kind, Kind::Br(depth) | Kind::BrIf(depth) if (depth.0 + 1).is_multiple_of(128)),
@@ -169,7 +172,7 @@ impl Splicer<'_> {
 
     fn original_of(&mut self, offer: &Offer) {
         let mut level = 0;
-        for &instr in &self.original.instrs[offer.sites.start.index()..offer.sites.end.index()] {
+        for &instr in self.original.slice(&offer.sites) {
             let outwards =
                 |Depth(depth)| Depth(depth + u32::from(depth >= level && offer.original == Original::Wrapped));
             let kind = match instr.kind {
@@ -186,7 +189,7 @@ impl Splicer<'_> {
 /// Charges `code` with so many bytes that no copy carries, and with those that it takes to say so.
 pub fn charge(code: &mut Code, bytes: usize) {
     let receipt = |charge| frame(Marker { charge, reach: Reach::Nothing });
-    let own: usize = receipt(u32::MAX >> 12).map(|kind| encoded_length(&kind)).sum();
+    let own: usize = receipt(PRICED_CHARGE).map(|kind| encoded_length(&kind)).sum();
     let origin = code.instrs[1].origin.derived();
     code.instrs.splice(1..1, receipt((bytes + own + 1) as u32).map(|kind| Instr { kind, origin }));
 }

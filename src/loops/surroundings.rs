@@ -44,7 +44,7 @@ impl<'a> Surroundings<'a> {
     }
 
     pub fn assigned(&self, sites: &Range<Site>) -> BTreeSet<Local> {
-        let instrs = &self.function.code.instrs[sites.start.index()..sites.end.index()];
+        let instrs = self.function.code.slice(sites);
         let local = |kind| if let Kind::Set(local) | Kind::Tee(local) = kind { Some(local) } else { None };
         instrs.iter().filter_map(|instr| local(instr.kind)).collect()
     }
@@ -141,7 +141,7 @@ impl<'a> Surroundings<'a> {
         let (assigned, mut sums) = (self.assigned(&region.sites), Sums::default());
         let gets = region.kinds(code).filter_map(|kind| if let Kind::Get(local) = *kind { Some(local) } else { None });
         let sum = |local: Local| {
-            let lane = code.locals[local.index()]?.lane().filter(|lane| !lane.is_float())?;
+            let lane = code.locals[local.index()]?.integer_lane()?;
             let is_read = !assigned.contains(&local) || self.is_live(local, start);
             let sum = sums.of(graph, self.value_before(local, start).filter(|_| is_read)?, lane, 0);
             (!sum.terms.is_empty()).then_some((local, lane, sum))
@@ -169,7 +169,7 @@ impl<'a> Surroundings<'a> {
         let is_steady = |around: &&Construct| {
             growers.get(growers.partition_point(|&site| site < around.begin)).is_none_or(|&site| site > around.end)
         };
-        let around = std::iter::successors(layout.loop_at(site), |inner| Some(layout.construct(inner.outer_loop?)));
+        let around = layout.loops_around(site);
         around.take(DEEPEST_NEST).take_while(is_steady).last().map(|outermost| outermost.begin)
     }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Context;
 use crate::emit::{share_temporaries, stackify};
 use crate::ir::code::Kind;
-use crate::ir::{Code, Conversion, Instr, Int, Local, Op, Ty, index_type};
+use crate::ir::{Code, Instr, Local, Op, Ty, index_type};
 
 index_type!(TaskId);
 
@@ -39,7 +39,7 @@ pub struct Tasks {
 /// Whether it has no effect but a store, and no trap but that of an access.
 pub fn is_movable(kind: &Kind) -> bool {
     match kind {
-        Kind::Op(Op::Int(Int::Div(_) | Int::Rem(_), _) | Op::Convert(Conversion::Trunc(_), ..)) => false,
+        Kind::Op(op) if op.can_trap() => false,
         Kind::Op(_) | Kind::Select | Kind::Load(_) | Kind::Store(_) => true,
         Kind::Get(_) | Kind::Set(_) | Kind::Tee(_) | Kind::Drop => true,
         _ => false,

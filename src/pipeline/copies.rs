@@ -8,13 +8,14 @@ use rayon::prelude::*;
 
 use super::allowance::Allowance;
 use super::function::{Improved, Rewritten, finish, total_cost};
+use super::scope::Scope;
 use super::{Job, Outcomes, Run, for_each_function};
-use crate::cost::Cost;
+use crate::cost::{Cost, WHOLE_SHARE};
 use crate::engine::Settings;
 use crate::load::{Body, lift};
-use crate::loops::{Callees, Effort, Offer, Refusal, Remark, Verdict, charge, offers, prices, splice};
+use crate::loops::{Effort, Offer, Refusal, Remark, Verdict, charge, offers, prices, splice};
 use crate::profile::Share;
-use crate::report::{FunctionIndex, Pass};
+use crate::report::FunctionIndex;
 
 /// How often code runs, by how many loops are around it in its own function. Callers have loops too, so a row
 /// function is nearly as likely to be hot as the inside of a nest.
@@ -23,54 +24,6 @@ const RUNS_BY_DEPTH: [i128; 4] = [1, 16, 24, 32];
 const HOT: Share = Share(2_000);
 /// With a profile and the default allowance, a copy must save this share of the time for every so many bytes.
 const LEAST_SAVING: (Share, usize) = (Share(1), 2);
-
-/// Which functions are examined for copies.
-pub struct Scope {
-    pub examined: BTreeSet<FunctionIndex>,
-    /// Why the others that have promise are not.
-    pub passed_over: Vec<(FunctionIndex, Refusal)>,
-    /// Whether some of those were left for lack of time.
-    pub is_shortlist: bool,
-    pub callees: Callees,
-}
-
-impl Scope {
-    pub fn of(job: &Job, allowance: &Allowance) -> Result<Scope> {
-        let skips = |pass| job.settings.skipped.contains(&pass);
-        let refusal = |body: &Body| match job.heat {
-            _ if !job.may_copy || skips(Pass::Loops) || skips(Pass::Scalars) && !body.computes_on_vectors => {
-                Some(Refusal::Skipped)
-            }
-            Some(heat) if heat.share(body.index()) == Share::NONE => Some(Refusal::Cold),
-            _ => None,
-        };
-        let (mut wanted, mut passed_over) = (Vec::new(), Vec::new());
-        let has_promise = |body: &&Body| body.computes_on_vectors || body.prospect.promise > 0;
-        for body in job.module.bodies.iter().filter(has_promise).filter(|body| (job.is_chosen)(body.index())) {
-            match refusal(body) {
-                Some(refusal) => passed_over.push((body.index(), refusal)),
-                None => wanted.push(body),
-            }
-        }
-        let (examined, unpaid) = if job.heat.is_some() { (wanted, Vec::new()) } else { allowance.shortlist(wanted) };
-        passed_over.extend(unpaid.iter().map(|body| (body.index(), Refusal::Effort)));
-        let called: BTreeSet<_> = examined.iter().flat_map(|body| &body.prospect.callees).collect();
-        let pure: Vec<_> = called
-            .into_iter()
-            .filter_map(|&index| job.module.body(index))
-            .filter(|body| body.prospect.is_small_and_pure)
-            .collect();
-        let codes =
-            for_each_function(job, &pure, |body, loaded| Ok(loaded.ok().map(|loaded| (body.index(), loaded.code))))?;
-        let examined = examined.iter().map(|body| body.index()).collect();
-        Ok(Scope {
-            examined,
-            passed_over,
-            is_shortlist: !unpaid.is_empty(),
-            callees: codes.into_iter().flatten().collect(),
-        })
-    }
-}
 
 /// A function with offers.
 pub struct Bid {
@@ -101,7 +54,8 @@ impl Bid {
             Some(heat) => {
                 let whole = i128::from(heat.share(self.rewritten.report.index).0) << 16;
                 // The profile does not say where in the function the time goes, and the estimate may well be wrong.
-                let by_equal_parts = whole * i128::from(1024 - offer.share) / 1024 / self.offers.len() as i128;
+                let by_equal_parts =
+                    whole * i128::from(WHOLE_SHARE - offer.share) / i128::from(WHOLE_SHARE) / self.offers.len() as i128;
                 (whole * time(&offer.saving) / time(&self.cost).max(1)).max(by_equal_parts / 2)
             }
             None => {

@@ -1,9 +1,10 @@
-//! Runs load, rewrite and emit over the functions of one core module.
+//! Expands, rewrites and copies the functions of one core module, and shares out the growth.
 
 mod allowance;
 mod copies;
 mod expansions;
 mod function;
+mod scope;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -21,9 +22,10 @@ use crate::options::{Percentage, Progress};
 use crate::profile::Heat;
 use crate::report::{FunctionIndex, LeftBehind, Skip};
 use allowance::Allowance;
-use copies::{Bid, Scope};
+use copies::Bid;
 use expansions::Expansions;
 use function::{Rewritten, finish};
+use scope::Scope;
 
 pub struct Job<'a> {
     pub module: &'a Module<'a>,
@@ -81,7 +83,7 @@ pub fn run(job: &Job) -> Result<Run> {
         Ok((outcome, bid))
     })?;
     let (mut run, mut bids) = (Run { passed_over: scope.passed_over, ..Run::default() }, Vec::new());
-    run.left_behind.functions = run.passed_over.iter().filter(|passed| passed.1 == Refusal::Effort).count();
+    run.left_behind.functions = run.passed_over.iter().filter(|passed| passed.1 == Refusal::NotExamined).count();
     for (body, (outcome, (bid, remarks))) in bodies.into_iter().zip(results) {
         run.outcomes.extend(outcome.map(|outcome| (body.index(), outcome)));
         run.remarks.extend(remarks.into_iter().map(|remark| (body.index(), remark)));

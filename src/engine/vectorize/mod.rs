@@ -29,12 +29,12 @@ pub fn replacing(
     replaced: &[Value],
     mut build: impl FnMut(&mut Packer) -> Option<Value>,
 ) -> Option<Value> {
-    let allowance = cx.most_instructions_saved(replaced).unwrap_or(i64::MAX);
+    let instructions_left = cx.most_instructions_saved(replaced).unwrap_or(i64::MAX);
     let mut candidates = Vec::new();
     let mut policy = Some(Policy { in_place: true, shared: true, reordered: true });
     while let Some(current) = policy {
         let mut packer = Packer::new(cx, current);
-        packer.allowance = allowance;
+        packer.instructions_left = instructions_left;
         candidates.push(build(&mut packer));
         policy = match packer.used {
             Policy { reordered: true, .. } => Some(Policy { reordered: false, ..current }),

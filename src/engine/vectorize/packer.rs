@@ -53,7 +53,7 @@ pub struct Packer<'a, 'b> {
     depth: usize,
     connectives: usize,
     /// How many more instructions it may plan, if the attempt is to gain.
-    pub(super) allowance: i64,
+    pub(super) instructions_left: i64,
 }
 
 impl<'a, 'b> Packer<'a, 'b> {
@@ -68,7 +68,7 @@ impl<'a, 'b> Packer<'a, 'b> {
             built: FxHashMap::default(),
             depth: 0,
             connectives: 0,
-            allowance: i64::MAX,
+            instructions_left: i64::MAX,
         }
     }
 
@@ -78,7 +78,7 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 
     pub fn pack(&mut self, goal: &ByteMap) -> Option<Value> {
-        if self.allowance < 0 {
+        if self.instructions_left < 0 {
             return None;
         }
         let goal = goal.map(|byte| self.cx.origin(byte));
@@ -102,7 +102,7 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 
     pub fn finish(&mut self, goal: &ByteMap, demanded: u128) -> Option<Value> {
-        if self.allowance < 0 {
+        if self.instructions_left < 0 {
             return None;
         }
         let reloaded = (!self.cx.settings.skipped.contains(&Pass::Loads)).then(|| reload(self.cx, goal)).flatten();
@@ -112,7 +112,7 @@ impl<'a, 'b> Packer<'a, 'b> {
     /// `goal`, with the bytes of each group that is worth it taken from new vector operations.
     pub fn regrouped(&mut self, goal: &ByteMap) -> ByteMap {
         let mut result = *goal;
-        if self.depth < DEEPEST && self.built.len() < self.budget && self.allowance >= 0 {
+        if self.depth < DEEPEST && self.built.len() < self.budget && self.instructions_left >= 0 {
             self.depth += 1;
             self.guide.inspect(|guide| guide.steer(self, &mut result));
             let goal = &result.clone();
@@ -197,11 +197,11 @@ impl<'a, 'b> Packer<'a, 'b> {
 
     /// Counts `instructions` before their operands are built, so that a hopeless attempt ends early.
     fn planning<T>(&mut self, instructions: usize, build: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let before = self.allowance;
-        self.allowance -= instructions as i64;
-        let built = if self.allowance < 0 { None } else { build(self) };
-        if built.is_none() && self.allowance >= 0 {
-            self.allowance = before;
+        let before = self.instructions_left;
+        self.instructions_left -= instructions as i64;
+        let built = if self.instructions_left < 0 { None } else { build(self) };
+        if built.is_none() && self.instructions_left >= 0 {
+            self.instructions_left = before;
         }
         built
     }

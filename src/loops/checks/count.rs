@@ -120,7 +120,7 @@ pub fn in_pass(terms: &mut Terms, value: Value, repeats: Value) -> Option<Value>
     if terms.is_invariant(value) {
         return Some(value);
     }
-    let lane = terms.ty(value).lane().filter(|lane| !lane.is_float())?;
+    let lane = terms.ty(value).integer_lane()?;
     let sum = terms.sum(value);
     let (step, repeats) = (terms.step(&sum, lane)?, terms.resized(repeats, lane));
     let (start, moved) = (terms.start(&sum, lane), terms.times(repeats, step));

@@ -12,10 +12,12 @@ use super::refusal::Refusal;
 use super::skeleton::{HEADER, PASS};
 use super::terms::Terms;
 use super::trace::predicate::Literal;
-use super::trace::{Accesses, Cell, Lessons, Path, Stop, Subject, Trace, Width, learning};
+use super::trace::{Accesses, Cell, Lessons, Path, Stop, Trace, learning};
 use crate::analysis::Facts;
 use crate::analysis::affine::{Affine, Atom, induction_step};
 use crate::ir::{Lane, Local, Logic, Op, Shape, Sign, Ty, Value};
+use crate::loops::subject::Subject;
+use crate::loops::width::Width;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

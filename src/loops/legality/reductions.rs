@@ -16,7 +16,7 @@ pub struct Addend {
 
 /// The operation and the terms that take `before` to `after`, if `after` depends on it in no other way.
 pub fn addends(terms: &mut Terms, mut after: Value, before: Value) -> Option<(Op, Vec<Addend>)> {
-    let lane = terms.ty(before).lane().filter(|lane| !lane.is_float())?;
+    let lane = terms.ty(before).integer_lane()?;
     let mut chain = Chain { bit: terms.lineage(before).carried, terms, lane, op: None };
     let mut found = Vec::new();
     while after != before {

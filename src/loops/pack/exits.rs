@@ -10,11 +10,11 @@ const FEWEST_LANES: usize = 4;
 
 impl Packing<'_, '_, '_> {
     /// A check reads only loads whose own checks have fewer loads before them, so that is the order.
-    pub(super) fn checks(&mut self, counts: &[(Site, Action, Value)], leaves: &[Value]) -> Option<()> {
+    pub(super) fn checks(&mut self, counts: &[(Site, Action, Value)], exits: &[Value]) -> Option<()> {
         let (shapes, graph) = (self.shapes, &*self.packer.cx.graph);
         let mut checks: Vec<_> = counts.iter().map(|&(_, action, value)| (action, value)).collect();
-        for &leave in leaves {
-            checks.extend((!checks.contains(&(Action::Leave, leave))).then_some((Action::Leave, leave)));
+        for &exit in exits {
+            checks.extend((!checks.contains(&(Action::Leave, exit))).then_some((Action::Leave, exit)));
         }
         let mut checks: Vec<_> = checks
             .into_iter()

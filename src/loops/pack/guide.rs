@@ -21,7 +21,7 @@ const SMALLEST_CLASS: usize = 4;
 /// With more records than this in a vector, the shuffles would take longer than loads of single lanes.
 const RECORDS: RangeInclusive<usize> = 2..=4;
 
-pub struct Signposts<'a> {
+pub struct PackGuide<'a> {
     shapes: &'a Shapes,
     tables: Tables,
     /// See `Draft::sources`.
@@ -39,9 +39,9 @@ enum Home {
     Pack(PackId),
 }
 
-impl<'a> Signposts<'a> {
-    pub fn new(shapes: &'a Shapes, tables: Tables, sources: Vec<Option<u32>>) -> Signposts<'a> {
-        Signposts { shapes, tables, sources: RefCell::new(sources), next: Cell::new(None), holders: RefCell::default() }
+impl<'a> PackGuide<'a> {
+    pub fn new(shapes: &'a Shapes, tables: Tables, sources: Vec<Option<u32>>) -> PackGuide<'a> {
+        PackGuide { shapes, tables, sources: RefCell::new(sources), next: Cell::new(None), holders: RefCell::default() }
     }
 
     pub fn into_sources(self) -> Vec<Option<u32>> {
@@ -175,7 +175,7 @@ fn redirect(cx: &Cx, goal: &mut ByteMap, scalar: Value, first: Byte) {
     }
 }
 
-impl Guide for Signposts<'_> {
+impl Guide for PackGuide<'_> {
     fn steer(&self, packer: &mut Packer, goal: &mut ByteMap) {
         let own = self.next.take();
         while self.tables.look_up(packer, goal).is_some() {}

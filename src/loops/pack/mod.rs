@@ -19,7 +19,6 @@ use super::pass::Pass;
 use super::refusal::Refusal;
 use super::skeleton::GUARD;
 use super::terms::Terms;
-use super::trace::{Mixing, Width};
 use crate::analysis::bytes::Tracer;
 use crate::analysis::{Byte, ByteMap};
 use crate::engine::Guarded;
@@ -29,7 +28,8 @@ use crate::engine::gather::{gather, sources};
 use crate::engine::vectorize::packer::{Packer, Policy};
 use crate::ir::layout::Layout;
 use crate::ir::{NodeKind, Site, Value};
-use guide::Signposts;
+use crate::loops::width::{Mixing, Width};
+use guide::PackGuide;
 use shapes::Shapes;
 use stages::Stages;
 use tables::Tables;
@@ -41,7 +41,7 @@ const MOST_VECTORS: usize = 1200;
 struct Packing<'a, 'b, 'c> {
     packer: Packer<'a, 'b>,
     shapes: &'c Shapes,
-    signposts: &'c Signposts<'c>,
+    guide: &'c PackGuide<'c>,
     steps: Vec<Step>,
     /// Whether vectors of the original may be taken apart, so that their lanes join those of other iterations.
     transposes: bool,
@@ -56,12 +56,12 @@ pub fn pack(
     settings: &Settings,
 ) -> Result<Draft, Refusal> {
     let (transposes, is_single) = (width.mixing == Mixing::Lanes, width.iterations == 1);
-    let keeps_order = width.mixing == Mixing::None;
+    let keeps_order = width.keeps_order();
     let Pass { outline, memory, streams, pieces, last_segment, .. } = &pass;
     let tables = Tables::of(&mut terms, streams, *memory);
     let bytes = pieces.iter().flat_map(|piece| &piece.bytes).chain(outline.fills.iter().flat_map(|fill| &fill.bytes));
     let addends = outline.reductions.iter().flat_map(|reduction| &reduction.addends).map(|addend| addend.value);
-    let roots = bytes.filter_map(|byte| byte.source()).chain(addends).chain(outline.leaves.iter().copied());
+    let roots = bytes.filter_map(|byte| byte.source()).chain(addends).chain(outline.exits.iter().copied());
     let mut shapes = Shapes::of(
         &mut terms,
         roots.chain(outline.steps.iter().map(|step| step.2)).chain(pass.ordered_loads.iter().map(|load| load.0)),
@@ -80,15 +80,14 @@ pub fn pack(
     let checked: FxHashSet<_> = streams.iter().flat_map(|stream| &stream.loads).collect();
     let is_unchecked = |value: Value| matches!(terms.graph[value].kind, NodeKind::Load(_)) && !checked.contains(&value);
     if terms.graph.live_values().any(is_unchecked) {
-        return Err(Refusal::Dependence);
+        return Err(Refusal::Unverified);
     }
     let readable: Vec<_> = streams.iter().map(|stream| (stream.pointer, stream.span.length)).collect();
     let guarded = Guarded { readable: readable.clone(), totals: Vec::new() };
     let settings = Settings { guarded: Some(&guarded), ..*settings };
     // New nodes take their prices from the place of this one.
     let root = terms.node(NodeKind::Opaque, &[], last_segment);
-    let signposts =
-        Signposts::new(&shapes, tables, terms.lineages.iter().map(|lineage| Some(lineage.source)).collect());
+    let guide = PackGuide::new(&shapes, tables, terms.lineages.iter().map(|lineage| Some(lineage.source)).collect());
     let Terms { mut graph, facts, .. } = terms;
     let mut cx = Cx::new(&mut graph, layout, &settings);
     (cx.root, cx.facts) = (root, facts);
@@ -100,12 +99,12 @@ pub fn pack(
     let policy = Policy { in_place: false, shared: transposes, reordered: true };
     let packer = Packer::new(&mut cx, policy);
     // The guide takes loads of the same bytes for equal, and brings in those of later iterations.
-    let packer = if keeps_order { packer } else { packer.guided(&signposts, MOST_VECTORS) };
-    let mut packing = Packing { packer, shapes: &shapes, signposts: &signposts, steps: Vec::new(), transposes };
+    let packer = if keeps_order { packer } else { packer.guided(&guide, MOST_VECTORS) };
+    let mut packing = Packing { packer, shapes: &shapes, guide: &guide, steps: Vec::new(), transposes };
     let (counts, steps): (Vec<_>, Vec<_>) =
         outline.steps.iter().partition(|step| matches!(step.1, Action::Enough { .. }));
     let mut build = || {
-        packing.checks(&counts, &outline.leaves)?;
+        packing.checks(&counts, &outline.exits)?;
         match keeps_order {
             true => packing.accesses(&ordered_loads, &pieces, last_segment)?,
             false => packing.stores(&pieces, last_segment)?,
@@ -137,7 +136,7 @@ pub fn pack(
         memory,
         keeps_order,
         steps,
-        sources: signposts.into_sources(),
+        sources: guide.into_sources(),
         readable,
         totals: outline.totals,
     };

@@ -16,5 +16,5 @@ pub fn fewest_instructions(terms: &Terms, shapes: &Shapes, pass: &Pass) -> i64 {
     let streams = pass.streams.iter().filter(|stream| in_pass(stream.pointer) && stream.table.is_none());
     let loads: usize = streams.map(|stream| stream.loads.len().min((stream.span.length as usize).div_ceil(16))).sum();
     let is_single = |leave: &&_| in_pass(**leave) && shapes.class(**leave).len() < 2;
-    (operations + loads + pass.pieces.len() + CHECK * pass.outline.leaves.iter().filter(is_single).count()) as i64
+    (operations + loads + pass.pieces.len() + CHECK * pass.outline.exits.iter().filter(is_single).count()) as i64
 }

@@ -74,7 +74,7 @@ impl Packing<'_, '_, '_> {
     /// `scalar`, read from a vector that has it already, if that saves enough.
     fn lane_of_vector(&mut self, scalar: Value) -> Option<Value> {
         let lane = self.cx().graph[scalar].ty?.lane().filter(|_| self.shapes.member(scalar).work >= LEAST_WORK)?;
-        let (vector, index) = self.signposts.holder(&mut self.packer, scalar)?;
+        let (vector, index) = self.guide.holder(&mut self.packer, scalar)?;
         // The vector may have been put together from that very scalar.
         let (graph, mut seen, mut pending) = (&*self.packer.cx.graph, FxHashSet::default(), vec![vector]);
         while let Some(value) = pending.pop() {

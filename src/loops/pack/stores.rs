@@ -76,6 +76,6 @@ impl Packing<'_, '_, '_> {
             Node::new(store, &[piece.pointer, value], site, MemoryState::Entry),
         );
         self.add(step);
-        self.signposts.attribute(step.node, piece.source);
+        self.guide.attribute(step.node, piece.source);
     }
 }

@@ -8,8 +8,9 @@ use crate::loops::draft::Action;
 use crate::loops::legality::{Carried, Role, addends};
 use crate::loops::refusal::Refusal;
 use crate::loops::skeleton::HEADER;
+use crate::loops::subject::Subject;
 use crate::loops::terms::Terms;
-use crate::loops::trace::{Fill, Path, Subject, Trace};
+use crate::loops::trace::{Fill, Path, Trace};
 
 /// A carried local in the copy.
 pub struct State<'a> {
@@ -42,7 +43,7 @@ impl<'a> State<'a> {
                     terms.induction(start, per_pass, shape, facts)
                 }
                 Role::Settled(value) => {
-                    outline.leaves.push(terms.compare(Relation::Ne, Sign::Signed, start, value));
+                    outline.exits.push(terms.compare(Relation::Ne, Sign::Signed, start, value));
                     value
                 }
                 Role::Reduction(op) => {

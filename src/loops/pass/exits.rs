@@ -30,7 +30,7 @@ impl Count {
                     Some(new) if families.iter_mut().any(|family| family.absorb(&new)) => {}
                     Some(new) => families.push(new),
                     None => {
-                        outline.leaves.push(predicate::truth(terms, &exit));
+                        outline.exits.push(predicate::truth(terms, &exit));
                         is_counted = false;
                     }
                 }
@@ -48,7 +48,7 @@ impl Count {
         for (family, spared) in families {
             let (bound @ Bound { distance, margin, step }, is_past) = family.bound(terms, spared);
             outline.steps.push((GUARD, Action::Enough { margin, step }, distance));
-            outline.leaves.extend(is_past);
+            outline.exits.extend(is_past);
             let own = bound.repeats(terms);
             repeats = Some(repeats.map_or(own, |others| terms.int(Int::Min(Sign::Unsigned), others, own)));
         }

@@ -16,10 +16,12 @@ use super::legality::{Addend, Analysis, Workspace};
 use super::refusal::Refusal;
 use super::skeleton::{GUARD, Skeleton};
 use super::stores::{OrderedLoads, Piece, in_order, pieces};
-use super::trace::{Fill, Mixing, Path, Stop, Subject, Trace, Width, predicate};
+use super::trace::{Fill, Path, Stop, Trace, predicate};
 use crate::analysis::Facts;
 use crate::ir::memory::Memory;
 use crate::ir::{Int, Lane, Local, Logic, Op, Shape, Site, Value};
+use crate::loops::subject::Subject;
+use crate::loops::width::Width;
 
 /// More pairs of streams than this are not worth checking.
 const MOST_CONFLICTS: usize = 80;
@@ -35,13 +37,13 @@ pub struct Reduction {
 #[derive(Default)]
 pub struct Outline {
     /// The copy leaves if any of these is not zero.
-    pub leaves: Vec<Value>,
+    pub exits: Vec<Value>,
     pub steps: Vec<(Site, Action, Value)>,
     pub fills: Vec<Fill>,
     pub reductions: Vec<Reduction>,
     /// Whether any pass was made, if the first can be left.
     pub has_run: Option<Value>,
-    /// The steps that read nothing but the total of these lanes.
+    /// See `Draft::totals`.
     pub totals: Vec<(Local, Lane)>,
 }
 
@@ -87,7 +89,7 @@ pub fn once(subject: &Subject, workspace: &mut Workspace, most_iterations: usize
     outline.steps.extend(path.stack.iter().map(|&result| (GUARD, Action::Result, result)));
     outline.steps.push((GUARD, Action::Finish, trace.terms.number(Lane::I32, 1)));
     let exits = std::mem::take(&mut trace.exits);
-    outline.leaves.extend(exits.iter().map(|exit| predicate::truth(trace.terms, exit)));
+    outline.exits.extend(exits.iter().map(|exit| predicate::truth(trace.terms, exit)));
     Ok(finished(trace, &path, outline, None, true)?)
 }
 
@@ -122,7 +124,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     }
     trace.confirm_invariant_loads()?;
     // Only what the original is sure to do may trap.
-    if plan.width.mixing == Mixing::None
+    if plan.width.keeps_order()
         && !(subject.region.is_straight(subject.surroundings.function.code) && trace.exits.is_empty())
     {
         return Err(Refusal::NoGain.into());
@@ -137,7 +139,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let lasting = lasting_locals(subject, &mut trace, &path, analysis);
     let exits = std::mem::take(&mut trace.exits);
     let count = Count::of(trace.terms, &exits, &latches, lasting.is_some(), &mut outline);
-    if plan.width.mixing == Mixing::None && outline.leaves.iter().any(|&leave| !trace.terms.is_invariant(leave)) {
+    if plan.width.keeps_order() && outline.exits.iter().any(|&exit| !trace.terms.is_invariant(exit)) {
         return Err(Refusal::NoGain.into());
     }
     let repeats = count.repeats;
@@ -147,7 +149,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let (passes, back) = (terms.int_with(Int::Add, most_repeats, 1), terms.number(Lane::I32, -1));
     let remaining = terms.induction(passes, back, Shape::Scalar(Lane::I32), Facts::NOTHING);
     outline.steps.push((last_segment, Action::Repeat, terms.graph[remaining].args[1]));
-    let may_leave = outline.leaves.iter().any(|&leave| !terms.is_invariant(leave));
+    let may_leave = outline.exits.iter().any(|&exit| !terms.is_invariant(exit));
     let left_over = if may_leave { after_loop(terms, remaining, epilogue) } else { terms.number(Lane::I32, 0) };
     let made = terms.int(Int::Sub, passes, left_over);
     outline.has_run = may_leave.then_some(made);
@@ -176,7 +178,7 @@ fn lasting_locals(
     path: &Path,
     analysis: &Analysis,
 ) -> Option<Vec<(Local, Value)>> {
-    let latch = subject.region.looping.as_ref()?.latch.filter(|_| subject.can_finish())?;
+    let latch = subject.region.latch().filter(|_| subject.can_finish())?;
     let exit = subject.surroundings.exit(subject.region, latch);
     let is_lasting =
         |&local: &Local| subject.is_live(local, exit) && analysis.carried.iter().all(|carried| carried.local != local);
@@ -202,13 +204,13 @@ fn finished(
     let inner_counts = outline.steps.iter().filter(|step| step.1 == Action::Repeat).map(|step| &step.2);
     // Such a load would be made once, and never see another thread's store.
     let waits = |value: &Value| terms.lineage(*value).is_loaded_early;
-    let may_wait = outline.leaves.iter().chain(&repeats).chain(inner_counts).any(waits);
+    let may_wait = outline.exits.iter().chain(&repeats).chain(inner_counts).any(waits);
     let mut streams = streams(terms, accesses, &events, is_loop)?;
     let is_early = |stream: &Stream| stream.table.is_some() || terms.is_invariant(stream.pointer);
     if is_loop && memory.is_shared && (may_wait || repeats.is_none() && streams.iter().any(is_early)) {
         return Err(Refusal::SharedMemory);
     }
-    let keeps_order = width.mixing == Mixing::None;
+    let keeps_order = width.keeps_order();
     let (pieces, ordered_loads) = match keeps_order {
         true => in_order(memory, &streams, &events, &path.cells).ok_or(Refusal::NoStream)?,
         false => (pieces(terms, memory, &mut streams, &path.cells, blends), Vec::new()),
@@ -225,22 +227,22 @@ fn finished(
         }
     }
     let checks = spans.iter().flat_map(|span| bounds.violations(terms, span));
-    outline.leaves.extend(checks.collect::<Vec<_>>());
-    let first_conflict = outline.leaves.len();
+    outline.exits.extend(checks.collect::<Vec<_>>());
+    let first_conflict = outline.exits.len();
     for (later, overtaken) in
         spans.iter().enumerate().filter(|(_, span)| !keeps_order && span.stores().next().is_some())
     {
         for (index, overtaking) in spans.iter().enumerate().filter(|&(index, _)| index != later) {
-            outline.leaves.extend(conflict(terms, &bounds, overtaken, overtaking, index < later));
+            outline.exits.extend(conflict(terms, &bounds, overtaken, overtaking, index < later));
         }
-        if outline.leaves.len() - first_conflict > MOST_CONFLICTS {
+        if outline.exits.len() - first_conflict > MOST_CONFLICTS {
             return Err(Refusal::TooManyStreams);
         }
     }
-    let is_certain = |leave: &Value| terms.graph.constant(*leave).is_some_and(|bits| bits != 0);
-    if let Some(index) = outline.leaves.iter().position(is_certain) {
+    let is_certain = |exit: &Value| terms.graph.constant(*exit).is_some_and(|bits| bits != 0);
+    if let Some(index) = outline.exits.iter().position(is_certain) {
         return Err(if index < first_conflict { Refusal::TooShort } else { Refusal::Dependence });
     }
-    outline.leaves.retain(|&leave| !terms.graph.is_literal(leave));
+    outline.exits.retain(|&exit| !terms.graph.is_literal(exit));
     Ok(Pass { outline, skeleton, memory, streams, pieces, ordered_loads, last_segment: GUARD, time })
 }

@@ -109,7 +109,7 @@ impl Terms {
 
     /// A select of two indices that move alike stays a sum, so that it still shows how it moves.
     pub fn select_index(&mut self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
-        let lane = self.ty(then).lane().filter(|lane| !lane.is_float())?;
+        let lane = self.ty(then).integer_lane()?;
         let (first, second) = (self.sum(then), self.sum(otherwise));
         let is_induction = |atom| match atom {
             Atom::Trips(_) => true,

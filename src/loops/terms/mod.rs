@@ -147,14 +147,14 @@ impl Terms {
         }
         let value = self.simplified(expr).unwrap_or_else(|| {
             let value = self.node(NodeKind::Op(op), args, GUARD);
-            self.settled(value)
+            self.folded(value)
         });
         self.operations.insert(expr, value);
         value
     }
 
     /// The new `value`, or the constant that its facts show it to be.
-    fn settled(&mut self, value: Value) -> Value {
+    fn folded(&mut self, value: Value) -> Value {
         let ty = self.ty(value);
         if !matches!(ty, Ty::I32 | Ty::I64) || self.graph[value].args.is_empty() {
             return value;

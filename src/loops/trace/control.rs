@@ -287,7 +287,7 @@ impl Trace<'_> {
     }
 
     fn branch_if(&mut self, walk: &mut Walk, site: Site, depth: Depth, mut path: Path) -> Option<Path> {
-        let latch = self.subject.region.looping.as_ref().and_then(|looping| looping.latch);
+        let latch = self.subject.region.latch();
         if latch.is_some_and(|latch| latch.site == site) && walk.call.is_none() && path.stack.len() == 1 {
             let literal = Literal::of(self.terms, path.pop());
             self.charge(&path, Time::branch());

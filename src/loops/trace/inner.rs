@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use super::path::Odds;
 use super::predicate::{self, Predicate};
-use super::{Mixing, Path, Stop, Trace};
+use super::{Path, Stop, Trace};
 use crate::analysis::affine::Affine;
 use crate::analysis::{Byte, ByteMap, Facts};
 use crate::ir::{Int, Lane, Local, NodeKind, Op, Relation, Sign, Site, Ty, Value};
 use crate::loops::refusal::Refusal;
+use crate::loops::width::Mixing;
 
 /// An operand that is to be a vector with these bytes.
 pub struct Fill {
@@ -146,7 +147,7 @@ impl Trace<'_> {
             let next = self.available(next)?;
             if self.lessons.varying.contains(&(original, local)) {
                 self.lane_of_phi(start, local, 1, next);
-            } else if let Some(lane) = self.terms.ty(next).lane().filter(|lane| !lane.is_float()) {
+            } else if let Some(lane) = self.terms.ty(next).integer_lane() {
                 let moved = self.terms.difference(next, before);
                 let moved = self.terms.total(&moved, lane);
                 self.uniform_phi(start, local, 1, moved);
@@ -200,7 +201,7 @@ impl Trace<'_> {
             return self.lane_of_phi(joint, local, 1, value);
         }
         self.uniform_phi(joint, local, 0, zero);
-        let Some(lane) = ty.lane().filter(|lane| !lane.is_float()) else {
+        let Some(lane) = ty.integer_lane() else {
             return self.uniform_phi(joint, local, 1, value);
         };
         let sum = self.terms.sum(value);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::predicate::{self, Literal};
-use super::{Mixing, Path, Stop, Trace};
+use super::{Path, Stop, Trace};
 use crate::analysis::affine::{Affine, Atom};
 use crate::engine::context::Expr;
 use crate::ir::memory::Memory;
@@ -166,7 +166,7 @@ impl Trace<'_> {
 
     fn load_at(&mut self, sum: Affine, path: &Path, load: Load, args: &[Value], site: Site) -> Result<Value, Stop> {
         let access = self.access(load.address, sum, load.kind.bytes())?;
-        let cells = if self.width.mixing == Mixing::None { &[][..] } else { &path.cells };
+        let cells = if self.width.keeps_order() { &[][..] } else { &path.cells };
         match (self.stored(cells, access, site)?, load.kind) {
             (None, kind) => Ok(self.read(access, kind, args.get(1).copied(), site)),
             (Some(value), LoadKind::Vector) => Ok(value),
@@ -223,7 +223,7 @@ impl Trace<'_> {
     /// What the memory held before the pass. A load from an invariant address is made before the loop.
     fn read(&mut self, access: Access, kind: LoadKind, vector: Option<Value>, site: Site) -> Value {
         let address = Address { memory: self.accesses.memory.unwrap_or_default(), offset: 0 };
-        let is_own = self.width.mixing == Mixing::None;
+        let is_own = self.width.keeps_order();
         let earliest = if is_own || self.lessons.rewritten.contains(&site) && !self.runs_once() { PASS } else { GUARD };
         let key = (access.base, access.position, kind, vector, earliest);
         let load = self.accesses.loads.get(&key).copied().filter(|_| !is_own).unwrap_or_else(|| {
@@ -265,7 +265,7 @@ impl Trace<'_> {
     /// Compilers make one access of those that two arms make, and choose its address. This gives the condition and
     /// the two addresses, if each moves in step with the loop.
     fn alternatives(&mut self, sum: &Affine, lane: Lane) -> Option<(Literal, [Affine; 2])> {
-        (self.width.mixing != Mixing::None).then_some(())?;
+        (!self.width.keeps_order()).then_some(())?;
         let varies = |value: Value| self.terms.lineage(value).varies;
         let choice = |&(atom, coefficient): &(Atom, u64)| {
             let Atom::Lane(value, _) = atom else { return None };

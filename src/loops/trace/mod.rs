@@ -1,8 +1,8 @@
 //! Runs a region's code on terms instead of numbers, one iteration after another.
 //!
-//! Both arms of a branch are followed and joined with selects. A way out of the region is not followed: its
-//! condition is recorded, and the copy leaves for the original code if that holds. Stores are collected, and loads
-//! see those at a known distance. Nothing in the result can trap, once its addresses are checked.
+//! Both arms of a branch are followed and joined with selects (if-conversion). A way out of the region is not
+//! followed: its condition is recorded, and the copy leaves for the original code if that holds. Stores are collected,
+//! and loads see those at a known distance. Nothing in the result can trap, once its addresses are checked.
 
 mod control;
 mod inner;
@@ -10,7 +10,7 @@ mod memory;
 mod path;
 pub mod predicate;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 pub use inner::{Fill, InnerLoop};
 pub use memory::{Accesses, Base, Cell, Event};
@@ -19,12 +19,12 @@ use predicate::{Literal, Predicate};
 
 use super::cost::Time;
 use super::refusal::Refusal;
-use super::region::Region;
 use super::skeleton::{GUARD, Skeleton};
-use super::surroundings::Surroundings;
+use super::subject::Subject;
 use super::terms::Terms;
+use super::width::Width;
 use crate::ir::concrete::float_bits;
-use crate::ir::{Conversion, Float, Int, Lane, Local, Logic, Op, Relation, Shape, Sign, Site, Ty, Value};
+use crate::ir::{Conversion, Float, Int, Lane, Local, Logic, Op, Relation, Shape, Sign, Site, Value};
 use crate::load::{Guard, may_trap};
 
 /// How many instructions one trace may run.
@@ -71,67 +71,6 @@ pub fn learning<T>(mut attempt: impl FnMut() -> Result<T, Stop>) -> Result<T, Re
         Err(Stop::Retry) => None,
     });
     outcome.unwrap_or(Err(Refusal::TooLarge))
-}
-
-/// A region in its function.
-pub struct Subject<'a> {
-    pub surroundings: &'a Surroundings<'a>,
-    pub region: &'a Region,
-    /// See `Surroundings::caught`.
-    pub caught: BTreeSet<Local>,
-    /// See `Surroundings::aliases`.
-    pub aliases: BTreeMap<Local, (Local, i64)>,
-    /// The loop before which the memory's size is read, if the guard need not do that.
-    pub sized_at: Option<Site>,
-    pub has_vectors: bool,
-    pub can_be_wrapped: bool,
-}
-
-impl Subject<'_> {
-    pub fn is_live(&self, local: Local, join: Site) -> bool {
-        self.surroundings.is_live(local, join) || self.caught.contains(&local)
-    }
-
-    /// Whether the region is inside a loop.
-    pub fn is_inner(&self) -> bool {
-        self.surroundings.function.layout.loop_at(self.region.sites.start).is_some()
-    }
-
-    /// Whether a copy of the loop can do its last iteration too, and skip it.
-    pub fn can_finish(&self) -> bool {
-        let latch = self.region.looping.as_ref().and_then(|looping| looping.latch);
-        latch.is_some_and(|latch| latch.target.is_some() || self.can_be_wrapped)
-    }
-
-    pub fn input(&self, terms: &mut Terms, local: Local) -> Value {
-        if let Some(&(other, distance)) = self.aliases.get(&local) {
-            let other = self.input(terms, other);
-            return terms.int_with(Int::Add, other, distance);
-        }
-        let ty = self.surroundings.function.code.locals[local.index()].unwrap_or(Ty::I32);
-        terms.input(local, ty, || self.surroundings.facts_before(local, self.region.sites.start))
-    }
-}
-
-/// How many iterations a pass does, and how they come together.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Width {
-    pub iterations: usize,
-    pub mixing: Mixing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mixing {
-    /// Scalars share vectors, and vectors of the original stay whole.
-    Scalars,
-    /// Vectors are taken apart too, so that their lanes can join others.
-    Lanes,
-    /// Every access stays as it is, in its order. So it traps as the original would, and needs no check but for a wrap.
-    None,
-}
-
-impl Width {
-    pub const SINGLE: Width = Width { iterations: 1, mixing: Mixing::Scalars };
 }
 
 pub struct Trace<'a> {

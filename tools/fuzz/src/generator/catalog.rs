@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use wasm_encoder::{CodeSection, Function, FunctionSection, Instruction, Module, TypeSection};
 use wasm_simd_opt::ir::table::{OPERATIONS, instruction};
-use wasm_simd_opt::ir::{Conversion, Float, Int, Op, Ty};
+use wasm_simd_opt::ir::{Conversion, Float, Op, Ty};
 
 pub static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::new);
 
@@ -20,7 +20,7 @@ impl Operation {
     }
 
     pub fn may_trap(&self) -> bool {
-        matches!(self.op, Op::Int(Int::Div(_) | Int::Rem(_), _) | Op::Convert(Conversion::Trunc(_), ..))
+        self.op.can_trap()
     }
 
     /// Whether the spec leaves the bits of a NaN result open.

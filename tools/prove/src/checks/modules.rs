@@ -31,7 +31,7 @@ pub fn corpus(options: &Options) -> Result<Vec<Subject>> {
         let options = Options { enable_simd: true, ..options.clone() };
         subjects.extend(modules_in(folder)?.into_iter().map(|module| (module, options.clone())));
     }
-    // Thousands of drafts of copies are polished in these, too many to prove on every run.
+    // Thousands of drafts of copies get the rules in these, too many to prove on every run.
     let without_copies = Options { skip: [Pass::Loops].into(), ..options.clone() };
     for module in Published::all() {
         subjects.push((module.fetch()?, without_copies.clone()));

@@ -98,7 +98,7 @@ impl Case for Counted {
         };
         let repeats = repeats.map(|it| terms.int_with(Int::Add, it, (flaw == Some(Flaw::OnePassMore)).into()));
         let spares_last = last_latch.is_some() && flaw != Some(Flaw::LastLatchUntested);
-        let mut leaves = if flaw == Some(Flaw::StartUntested) { Vec::new() } else { outline.leaves };
+        let mut leaves = if flaw == Some(Flaw::StartUntested) { Vec::new() } else { outline.exits };
         // The weakest test that is emitted for this step: that for a single pass.
         for (_, action, distance) in outline.steps {
             let Action::Enough { margin, .. } = action else { continue };

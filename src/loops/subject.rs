@@ -1,0 +1,47 @@
+//! A region in its function.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::region::Region;
+use super::surroundings::Surroundings;
+use super::terms::Terms;
+use crate::ir::{Int, Local, Site, Ty, Value};
+
+pub struct Subject<'a> {
+    pub surroundings: &'a Surroundings<'a>,
+    pub region: &'a Region,
+    /// See `Surroundings::caught`.
+    pub caught: BTreeSet<Local>,
+    /// See `Surroundings::aliases`.
+    pub aliases: BTreeMap<Local, (Local, i64)>,
+    /// The loop before which the memory's size is read, if the guard need not do that.
+    pub sized_at: Option<Site>,
+    pub has_vectors: bool,
+    pub can_be_wrapped: bool,
+}
+
+impl Subject<'_> {
+    pub fn is_live(&self, local: Local, join: Site) -> bool {
+        self.surroundings.is_live(local, join) || self.caught.contains(&local)
+    }
+
+    /// Whether the region is inside a loop.
+    pub fn is_inner(&self) -> bool {
+        self.surroundings.function.layout.loop_at(self.region.sites.start).is_some()
+    }
+
+    /// Whether a copy of the loop can do its last iteration too, and skip it.
+    pub fn can_finish(&self) -> bool {
+        let latch = self.region.latch();
+        latch.is_some_and(|latch| latch.target.is_some() || self.can_be_wrapped)
+    }
+
+    pub fn input(&self, terms: &mut Terms, local: Local) -> Value {
+        if let Some(&(other, distance)) = self.aliases.get(&local) {
+            let other = self.input(terms, other);
+            return terms.int_with(Int::Add, other, distance);
+        }
+        let ty = self.surroundings.function.code.locals[local.index()].unwrap_or(Ty::I32);
+        terms.input(local, ty, || self.surroundings.facts_before(local, self.region.sites.start))
+    }
+}
