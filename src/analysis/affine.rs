@@ -153,6 +153,7 @@ impl Sums {
 }
 
 /// The constant that each trip adds to the lanes of the loop phi `phi`, if that is all it does.
+/// A phi that feeds itself has none: copies use one as a pointer, to keep a load inside their loop.
 pub fn induction_step(graph: &Graph, phi: Value, lane: Lane) -> Option<u128> {
     let [_, mut next] = graph[phi].args[..] else { return None };
     let shape = if graph[phi].is_vector() { Shape::Vector(lane) } else { Shape::Scalar(lane) };

@@ -167,6 +167,9 @@ impl Drafter<'_> {
         let layout = Layout::of(&pass.skeleton.code(Origin { offset, length: 0 }));
         let instructions = if *has_vectors { i64::MAX } else { weights.instructions(&replaced.whole) };
         let draft = pack(workspace.terms, pass, width, instructions, &layout, settings)?;
+        if draft.reads_a_reduction() {
+            return Err(Refusal::Recurrence);
+        }
         let estimated =
             |draft: &Draft, layout: &Layout| Estimate::of(draft, layout, weights, self.subject.sized_at.is_some());
         let estimate = estimated(&draft, &layout);

@@ -99,6 +99,12 @@ impl Draft {
             && graph.values().all(|value| can_read(&graph[value]))
     }
 
+    /// Whether it reads a running total, which it does not have: that is a phi with nothing to feed it. The analysis may
+    /// have folded such a read away, knowing more than a pass does.
+    pub fn reads_a_reduction(&self) -> bool {
+        self.graph.values().any(|value| self.graph[value].is_phi() && self.graph[value].args.len() < 2)
+    }
+
     /// Whether each load is first needed by its own step, and so is made there.
     fn loads_in_order(&self) -> bool {
         let (graph, mut seen) = (&self.graph, BTreeSet::new());

@@ -82,7 +82,8 @@ pub fn pack(
     if terms.graph.live_values().any(is_unchecked) {
         return Err(Refusal::Unverified);
     }
-    let readable: Vec<_> = streams.iter().map(|stream| (stream.pointer, stream.span.length)).collect();
+    let readable: Vec<_> =
+        streams.iter().filter(|_| !keeps_order).map(|stream| (stream.pointer, stream.span.length)).collect();
     let guarded = Guarded { readable: readable.clone(), totals: Vec::new() };
     let settings = Settings { guarded: Some(&guarded), ..*settings };
     // New nodes take their prices from the place of this one.

@@ -1,0 +1,52 @@
+;; The analysis folds the read of $sum away, and takes it for a reduction. The pass does not, and still reads it.
+(module
+  (memory 1)
+
+  (func (export "folded_by_a_stored_zero") (param $p i32) (param $q i32) (param $out i32) (param $n i32) (result i32)
+    (local $sum i32)
+    (loop $next
+      (i32.store (local.get $p) (i32.const 0))
+      (v128.store (local.get $q) (i32x4.splat (local.get $n)))
+      (i32.store offset=4 (local.get $p) (select (local.get $sum) (local.get $n) (i32.load (local.get $p))))
+      (local.set $sum (i32.add (local.get $sum) (local.get $n)))
+      (local.set $p (i32.add (local.get $p) (i32.const 16)))
+      (local.set $q (i32.add (local.get $q) (i32.const 16)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+    (local.get $sum))
+
+  (func (export "folded_by_a_known_bit") (param $p i32) (param $q i32) (param $out i32) (param $n i32) (result i32)
+    (local $sum i32) (local $c0 i32) (local $c1 i32) (local $c2 i32) (local $c3 i32)
+    (loop $next
+      (i32.store (local.get $out) (select (local.get $sum) (local.get $n) (i32.and (local.get $c0) (i32.const 256))))
+      (local.set $c0 (i32.and (i32.add (local.get $c0) (i32.load offset=0 (local.get $p))) (i32.const 255)))
+      (local.set $c1 (i32.and (i32.add (local.get $c1) (i32.load offset=4 (local.get $p))) (i32.const 255)))
+      (local.set $c2 (i32.and (i32.add (local.get $c2) (i32.load offset=8 (local.get $p))) (i32.const 255)))
+      (local.set $c3 (i32.and (i32.add (local.get $c3) (i32.load offset=12 (local.get $p))) (i32.const 255)))
+      (i32.store offset=0 (local.get $q) (i32.mul (local.get $c0) (i32.const 77)))
+      (i32.store offset=4 (local.get $q) (i32.mul (local.get $c1) (i32.const 77)))
+      (i32.store offset=8 (local.get $q) (i32.mul (local.get $c2) (i32.const 77)))
+      (i32.store offset=12 (local.get $q) (i32.mul (local.get $c3) (i32.const 77)))
+      (local.set $sum (i32.add (local.get $sum) (local.get $n)))
+      (local.set $p (i32.add (local.get $p) (i32.const 16)))
+      (local.set $q (i32.add (local.get $q) (i32.const 16)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+    (local.get $sum))
+
+  ;; One of four neighbouring loads must stay in the loop.
+  (func (export "load_that_the_loop_rewrites") (param $p i32) (param $q i32) (param $out i32) (param $n i32) (result i32)
+    (local $sum i32)
+    (loop $next
+      (i32.store offset=0 (local.get $q)
+        (i32.mul (i32.add (i32.load offset=0 (local.get $out)) (i32.load offset=0 (local.get $p))) (i32.const 77)))
+      (i32.store offset=4 (local.get $q)
+        (i32.mul (i32.add (i32.load offset=4 (local.get $out)) (i32.load offset=4 (local.get $p))) (i32.const 77)))
+      (i32.store offset=8 (local.get $q)
+        (i32.mul (i32.add (i32.load offset=8 (local.get $out)) (i32.load offset=8 (local.get $p))) (i32.const 77)))
+      (i32.store offset=12 (local.get $q)
+        (i32.mul (i32.add (i32.load offset=12 (local.get $out)) (i32.load offset=12 (local.get $p))) (i32.const 77)))
+      (i32.store (local.get $out) (local.get $n))
+      (local.set $sum (i32.add (local.get $sum) (local.get $n)))
+      (local.set $p (i32.add (local.get $p) (i32.const 16)))
+      (local.set $q (i32.add (local.get $q) (i32.const 16)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+    (local.get $sum)))
