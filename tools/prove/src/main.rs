@@ -25,7 +25,7 @@ struct Arguments {
     #[arg(long, default_value = "all")]
     target: Targets,
     /// How many rewrites may stay unproved. The default is what the corpus has, and the solver's budget counts steps
-    #[arg(long, value_name = "COUNT", default_value_t = 23)]
+    #[arg(long, value_name = "COUNT", default_value_t = 5)]
     max_unproved: usize,
     /// Run just this check
     #[arg(long, conflicts_with = "modules")]

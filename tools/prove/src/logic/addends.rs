@@ -9,6 +9,7 @@ use wasm_simd_opt::ir::semantics::Primitive;
 use super::node::{Binary, Input, Kind, Node, Term};
 use super::polynomial::{Addend, Bit};
 use super::query::{Claim, Query, inputs_of};
+use super::search;
 
 /// A part with more, such as an expanded product, is harder than the whole.
 const MOST_ADDENDS: usize = 160;
@@ -21,11 +22,22 @@ struct Part {
 /// Queries that together imply `query`, if it falls apart: each says that some addends of the
 /// difference of its sides are constant, and the constants cancel.
 pub fn split(query: &Query, difference: Vec<Addend>) -> Option<Vec<Query>> {
+    // In a sum of differences from one row, all addends share an input, though each stands alone.
+    let finest = split_by(query, difference.clone(), |a, b| a == b);
+    let finest = finest.filter(|parts| parts.iter().all(|part| search::sample(part).is_none()));
+    finest.or_else(|| split_by(query, difference, |a, b| !a.is_disjoint(b)))
+}
+
+fn split_by(
+    query: &Query,
+    difference: Vec<Addend>,
+    belong_together: fn(&BTreeSet<Input>, &BTreeSet<Input>) -> bool,
+) -> Option<Vec<Query>> {
     let mut parts: Vec<Part> = Vec::new();
     for (bits, coefficient) in difference {
         let inputs = bits.iter().flat_map(|&Bit(term, _)| inputs_of(query, term)).collect();
         let mut part = Part { inputs, addends: vec![(bits, coefficient)] };
-        let touching: Vec<_> = parts.extract_if(.., |other| !other.inputs.is_disjoint(&part.inputs)).collect();
+        let touching: Vec<_> = parts.extract_if(.., |other| belong_together(&other.inputs, &part.inputs)).collect();
         for other in touching {
             part.inputs.extend(other.inputs);
             part.addends.splice(..0, other.addends);

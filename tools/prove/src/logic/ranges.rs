@@ -27,7 +27,14 @@ pub fn signed(terms: &impl Nodes, node: &Node, range_of: impl Fn(Term) -> Range)
             range_of(high).map(|number| number << below).plus(unsigned(range_of(low), below))
         }
         (Kind::Fill, &[bit]) => range_of(bit),
-        (Kind::Choose, &[_, a, b]) => range_of(a).hull(range_of(b)),
+        (Kind::Choose, &[truth, a, b]) => {
+            let (test, x, y) = (terms.node(truth), range_of(a), range_of(b));
+            match test.kind {
+                Kind::Less(Sign::Signed) if test.args() == [a, b] => Range::new(x.min.min(y.min), x.max.min(y.max)),
+                Kind::Less(Sign::Signed) if test.args() == [b, a] => Range::new(x.min.max(y.min), x.max.max(y.max)),
+                _ => x.hull(y),
+            }
+        }
         (Kind::Apply(Binary(primitive)), &[a, b]) => match primitive {
             Primitive::Add => range_of(a).plus(range_of(b)),
             Primitive::Sub => range_of(a).plus(range_of(b).negated()),

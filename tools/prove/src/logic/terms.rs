@@ -168,6 +168,11 @@ impl Terms {
                     a
                 }
             }
+            _ if primitive == Primitive::Or
+                && let Some(at_most) = self.at_most(a, b) =>
+            {
+                at_most
+            }
             _ => {
                 let last_parts = [a, b].map(|word| self.split_last(word).1);
                 let masks = last_parts.into_iter().filter(|&part| self.node(part).kind == Kind::Fill);
@@ -182,6 +187,13 @@ impl Terms {
                 }
             }
         }
+    }
+
+    /// x < y or x = y, as not y < x.
+    fn at_most(&self, less: Term, equal: Term) -> Option<Term> {
+        let (less, equal) = (self.node(less), self.node(equal));
+        let (Kind::Less(sign), &[x, y]) = (less.kind, less.args()) else { return None };
+        (equal.kind == Kind::Equal && equal.args() == [x.min(y), x.max(y)]).then(|| self.not(self.less(sign, y, x)))
     }
 
     /// A bitwise operation with a mask, or on two choices by the same truth.
@@ -277,8 +289,10 @@ impl Domain for Terms {
     }
 
     fn equal(&self, a: Term, b: Term) -> Term {
+        let ranges = self.range(a, Sign::Signed).zip(self.range(b, Sign::Signed));
         match (self.split_last(a), self.bits(b)) {
             _ if a == b => self.constant(1, 1),
+            _ if ranges.is_some_and(|(x, y)| x.max < y.min || y.max < x.min) => self.constant(0, 1),
             ((Some(low), high), Some(0)) if self.bits(high) == Some(0) => {
                 self.equal(low, self.constant(0, self.width(low)))
             }
@@ -298,7 +312,14 @@ impl Domain for Terms {
         match self.bits(truth) {
             Some(0) => otherwise,
             None if self.node(truth).kind == Kind::Not => self.choose(self.not(truth), otherwise, then),
-            None if then != otherwise => self.make(Kind::Choose, self.width(then), &[truth, then, otherwise]),
+            None if then != otherwise => {
+                let (test, pair) = (self.node(truth), [then.min(otherwise), then.max(otherwise)]);
+                // A tie gives the same either way, so each minimum and maximum needs only one spelling.
+                if matches!(test.kind, Kind::Less(_)) && test.args() == [pair[1], pair[0]] {
+                    return self.choose(self.make(test.kind, 1, &pair), otherwise, then);
+                }
+                self.make(Kind::Choose, self.width(then), &[truth, then, otherwise])
+            }
             _ => then,
         }
     }
