@@ -137,5 +137,14 @@
   (func (export "near_zeros_may_tie") (param $v v128) (result v128)
     (f32x4.min (f32x4.convert_i32x4_s (local.get $v)) (v128.const f32x4 -0 -0 -0 -0)))
 
+  (func (export "rounded_small_numbers") (param $v v128) (param $n i32) (result v128)
+    (loop $next
+      (local.set $v
+        (i32x4.trunc_sat_f32x4_s
+          (f32x4.nearest
+            (f32x4.mul (f32x4.convert_i32x4_s (i32x4.shr_s (local.get $v) (i32.const 12))) (v128.const f32x4 3.3 3.3 3.3 3.3)))))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+    (local.get $v))
+
   (func (export "near_too_large_for_a_bias") (param $v v128) (result v128)
     (i32x4.trunc_sat_f32x4_s (f32x4.convert_i32x4_s (i32x4.shr_s (local.get $v) (i32.const 7))))))

@@ -231,6 +231,16 @@
       (i32x4.shr_u (i32x4.add (i32x4.extmul_high_i16x8_s (local.get $x) (local.get $y)) (v128.const i32x4 16384 16384 16384 16384))
         (i32.const 15))))
 
+  ;; A factor that is never -32768 needs no correction.
+  (func $q15_by_a_constant (export "q15_by_a_constant") (param $x v128) (result v128)
+    (local $gain v128)
+    (local.set $gain (v128.const i16x8 23170 23170 23170 23170 23170 23170 23170 23170))
+    (i8x16.shuffle 2 3 6 7 10 11 14 15 18 19 22 23 26 27 30 31
+      (i32x4.add (i32x4.shl (i32x4.extmul_low_i16x8_s (local.get $x) (local.get $gain)) (i32.const 1))
+        (v128.const i32x4 32768 32768 32768 32768))
+      (i32x4.add (i32x4.shl (i32x4.extmul_high_i16x8_s (local.get $x) (local.get $gain)) (i32.const 1))
+        (v128.const i32x4 32768 32768 32768 32768))))
+
   (func $near_q15_rounded_otherwise (export "near_q15_rounded_otherwise") (param $x v128) (param $y v128) (result v128)
     (i8x16.shuffle 2 3 6 7 10 11 14 15 18 19 22 23 26 27 30 31
       (i32x4.add (i32x4.shl (i32x4.extmul_low_i16x8_s (local.get $x) (local.get $y)) (i32.const 1))

@@ -131,7 +131,7 @@ impl<'a> Surroundings<'a> {
     }
 
     pub fn facts_before(&self, local: Local, site: Site) -> Facts {
-        self.value_before(local, site).map_or(Facts::NOTHING, |value| self.facts(value, DEEPEST_FACT))
+        self.value_before(local, site).map_or(Facts::NOTHING, |value| self.facts(value, site, DEEPEST_FACT))
     }
 
     /// For the pointers that `region` moves: another local, which it reads and keeps, that holds the same before it but
@@ -173,14 +173,17 @@ impl<'a> Surroundings<'a> {
         around.take(DEEPEST_NEST).take_while(is_steady).last().map(|outermost| outermost.begin)
     }
 
-    fn facts(&self, value: Value, depth: u32) -> Facts {
-        let graph = &self.function.graph;
+    /// For the code at `site`. What an earlier loop leaves counts as unknown, as it would be once that loop has a copy.
+    /// Else a second run could judge this code otherwise.
+    fn facts(&self, value: Value, site: Site, depth: u32) -> Facts {
+        let Function { graph, layout, .. } = self.function;
         let node = &graph[graph.resolve(value)];
-        if node.args.len() > 3 || depth == 0 && !node.args.is_empty() {
+        let has_ended = layout.loop_at(node.site).is_some_and(|innermost| innermost.end < site);
+        if node.args.len() > 3 || (depth == 0 || has_ended) && !node.args.is_empty() {
             return Facts::NOTHING;
         }
         let of_arg = |&arg: &Value| match node.kind {
-            NodeKind::Op(_) | NodeKind::Phi | NodeKind::Diamond => self.facts(arg, depth - 1),
+            NodeKind::Op(_) | NodeKind::Phi | NodeKind::Diamond => self.facts(arg, site, depth - 1),
             _ => Facts::NOTHING,
         };
         let args: SmallVec<[Facts; 3]> = node.args.iter().map(of_arg).collect();
@@ -203,7 +206,7 @@ impl<'a> Surroundings<'a> {
             return Facts::from_bits(low_bits(alignment.min(lane.bits() - 1)), 0, 0);
         }
         let settled = |value: Value| {
-            (graph[value].site < header || graph.is_literal(value)).then(|| self.facts(value, DEEPEST_FACT))
+            (graph[value].site < header || graph.is_literal(value)).then(|| self.facts(value, header, DEEPEST_FACT))
         };
         loop_facts(graph, phi, lane.ones().into(), &settled)
     }
