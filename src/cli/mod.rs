@@ -59,14 +59,14 @@ fn note(text: &str) {
 
 /// A bad input does not keep the others from being done.
 fn run(arguments: &Arguments) -> Result<Status> {
-    let options = options(arguments)?;
+    let mut options = options(arguments)?;
     let statuses: Vec<_> =
-        arguments.inputs.iter().map(|input| run_on(input, arguments, &options).unwrap_or_else(failed)).collect();
+        arguments.inputs.iter().map(|input| run_on(input, arguments, &mut options).unwrap_or_else(failed)).collect();
     let worst = [Status::Failed, Status::CouldImprove].into_iter().find(|status| statuses.contains(status));
     Ok(worst.unwrap_or(Status::Done))
 }
 
-fn run_on(input: &Stream, arguments: &Arguments, options: &Options) -> Result<Status> {
+fn run_on(input: &Stream, arguments: &Arguments, options: &mut Options) -> Result<Status> {
     let destination = arguments.destination(input);
     ensure!(
         destination != Some(&Stream::Standard) || arguments.emit_text || !system::stdout_is_terminal(),
@@ -75,8 +75,10 @@ fn run_on(input: &Stream, arguments: &Arguments, options: &Options) -> Result<St
     let in_input = || input.name("<stdin>");
     let Input { bytes, was_text } = input::read_module(input).with_context(in_input)?;
     ensure!(!(was_text && arguments.in_place), "{}: --in-place would lose this text: pass -o FILE", in_input());
-    let progress = (!arguments.quiet && system::stderr_is_terminal()).then(|| Arc::new(Meter::start()) as _);
-    let optimized = optimize(&bytes, &Options { progress, ..options.clone() });
+    options.progress = (!arguments.quiet && system::stderr_is_terminal()).then(|| Arc::new(Meter::start()) as _);
+    let optimized = optimize(&bytes, options);
+    // Dropping the meter clears its line.
+    options.progress = None;
     let optimized = optimized.map_err(|error| naming_files(error, arguments)).with_context(in_input)?;
 
     let mut printed = Vec::new();

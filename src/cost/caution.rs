@@ -7,7 +7,7 @@ use super::target::{Evidence, Target};
 use super::weights::Weights;
 
 /// No loop may take more than 5% longer.
-const MARGIN_DIVISOR: i32 = 20;
+pub const MARGIN_DIVISOR: i32 = 20;
 /// A table that was only read from source cannot tell smaller differences.
 const ROUGH_MARGIN_DIVISOR: i32 = 4;
 /// About as much as all other targets together.

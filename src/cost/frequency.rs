@@ -24,6 +24,11 @@ impl Frequency {
     pub fn of(self, cost: Cost) -> Cost {
         cost.repeated(self.0)
     }
+
+    /// The part of `total` that one run takes.
+    pub fn each(self, total: Cost) -> Cost {
+        total.shared_by(self.0)
+    }
 }
 
 /// The whole cost of a node, where it stands.

@@ -12,7 +12,7 @@ mod target;
 mod weights;
 
 pub use amount::Cost;
-pub use caution::Caution;
+pub use caution::{Caution, MARGIN_DIVISOR};
 pub use frequency::{Frequency, placed_cost};
 pub use target::{Counts, Cpu, Engine, Target, Targets};
 pub use weights::{Score, WHOLE_SHARE, Weights};

@@ -70,6 +70,8 @@ impl Cluster {
     pub fn fingerprint(&self, graph: &Graph, layout: &Layout) -> Fingerprint {
         let mut hasher = FxHasher::default();
         let identity = |value: Value| (layout.place(graph[value].site).offset, graph[value].uses);
+        // A reader elsewhere may be all that gives a node its type, or makes it matter.
+        self.nodes.iter().for_each(|&value| (identity(value), graph[value].ty).hash(&mut hasher));
         for &value in &self.extent {
             (discriminant(&graph[value].kind), graph[value].op(), graph.access(value), identity(value))
                 .hash(&mut hasher);

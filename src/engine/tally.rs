@@ -10,6 +10,8 @@ use crate::cost::Cost;
 pub struct Tally {
     pub rewrites: BTreeMap<&'static str, u32>,
     pub delta: Cost,
+    /// The parts of that in innermost loops, by their offsets in the input.
+    pub loop_deltas: Vec<(u32, Cost)>,
     /// The clusters in which nothing was found.
     pub settled: Vec<Fingerprint>,
 }

@@ -41,6 +41,7 @@ pub fn rewrite(graph: &mut Graph, layout: &Layout, settings: &Settings) -> Tally
         let version = finish(&mut sweeper, cluster);
         tally.settled.extend(version.rewrites.is_empty().then_some(fingerprint));
         tally.delta += version.deltas.values().copied().sum();
+        tally.loop_deltas.extend(version.deltas.iter().filter_map(|(region, &delta)| Some((region.loop_offset?, delta))));
         version.rewrites.into_iter().for_each(|rule| *tally.rewrites.entry(rule).or_default() += 1);
     }
     check(graph);
@@ -104,7 +105,7 @@ fn losses(
     }
     let loss = |(region, (after, frequency)): (Region, (Cost, Frequency))| {
         let delta = version.deltas[&region];
-        let before = after - delta + frequency.of(if region.is_loop { Cost::TRIP } else { AROUND_A_BLOCK });
+        let before = after - delta + frequency.of(if region.loop_offset.is_some() { Cost::TRIP } else { AROUND_A_BLOCK });
         Some((region, cautions.of(region).after_loss(weights, &before, &delta, frequency)?))
     };
     costs.into_iter().filter_map(loss).collect()

@@ -59,7 +59,7 @@ impl Trials<'_> {
     /// One for each of `leftovers`, which are the function's.
     pub fn obstacles(&self, leftovers: &[Leftover]) -> Result<Vec<Obstacle>> {
         let improved = |module: &Module, targets| self.improved(leftovers, module, targets);
-        let unhindered = improved(self.module, self.targets)?;
+        let unhindered = if self.was_held_back { improved(self.module, self.targets)? } else { BTreeSet::new() };
         let bounded = improved(&self.module.with_bounded_memories(), self.targets)?;
         let alone = self.targets.iter().map(|target| Ok((target, improved(self.module, target.into())?)));
         let alone: Vec<(Target, _)> = alone.collect::<Result<_>>()?;

@@ -8,14 +8,15 @@ use super::layout::{Block, Layout};
 pub struct Region {
     /// Its first block, which no other region has.
     pub block: Block,
-    pub is_loop: bool,
+    /// Where the input has the loop, if it is one.
+    pub loop_offset: Option<u32>,
 }
 
 impl Region {
     pub fn at(layout: &Layout, site: Site) -> Region {
         match layout.loop_at(site).filter(|around| !around.has_loop) {
-            Some(innermost) => Region { block: layout.place(Site(innermost.begin.0 + 1)).block, is_loop: true },
-            None => Region { block: layout.place(site).block, is_loop: false },
+            Some(innermost) => Region { block: layout.place(Site(innermost.begin.0 + 1)).block, loop_offset: Some(layout.place(innermost.begin).offset) },
+            None => Region { block: layout.place(site).block, loop_offset: None },
         }
     }
 }

@@ -4,7 +4,7 @@
 use wasmparser::BinaryReader;
 
 use crate::ir::FunctionIndex;
-use crate::ir::marker::Marker;
+use crate::ir::marker::{Marker, Stamp};
 
 /// Code without a loop, a call or an effect may be taken into its callers' copies, up to so many instructions.
 const LONGEST_PURE: u32 = 96;
@@ -15,6 +15,8 @@ pub const FEWEST_ACCESSES: u32 = 8;
 pub struct Prospect {
     /// How much of the allowance its copies have used.
     pub charged: usize,
+    /// One for each earlier run that gave it copies.
+    pub stamps: Vec<Stamp>,
     /// How many instructions it has, besides those for locals, constants and blocks.
     pub size: u32,
     /// How many of those do arithmetic on memory's contents in a way that suggests lanes.
@@ -71,6 +73,7 @@ impl Scanner {
     fn begin(&mut self, opcode: u8, bytes: &[u8]) {
         if let Some(marker) = Marker::decode(bytes).filter(|_| !self.is_in_copy()) {
             self.prospect.charged = self.prospect.charged.saturating_add(marker.charge as usize);
+            self.prospect.stamps.extend(Some(marker.stamp).filter(|&stamp| stamp != Stamp::NONE));
             self.copy = Some(self.open.len());
         }
         let is_loop = opcode == 0x03 && !self.is_in_copy();

@@ -10,7 +10,7 @@ use super::refusal::Refusal;
 use super::subject::Subject;
 use super::trace::{Stop, learning};
 use super::width::Width;
-use crate::cost::{Caution, Cost, Frequency, Score, Weights};
+use crate::cost::{Caution, Cost, Frequency, MARGIN_DIVISOR, Score, Weights};
 use crate::engine::Settings;
 use crate::ir::Sign;
 use crate::ir::code::Origin;
@@ -28,12 +28,8 @@ const HOPELESS_VECTORS: Score = 1130;
 const HOPELESS_SCALARS: Score = 1024;
 /// and in a hurry, one that is below this.
 const GOOD_ENOUGH: Score = 400;
-/// An engine that unrolls loops itself gains nothing from a copy that only saves on counting. The guard of such a
-/// copy may add this share to the loop's time.
-const UNREPAID_GUARD_DIVISOR: i32 = 20;
 /// With a smaller saving, short runs would lose more by the guard than long ones gain.
 const MOST_PASSES_TO_REPAY: i64 = 16;
-/// A loop that the compiler has vectorized, and that is in no other, is likely to run longer.
 const MOST_PASSES_OF_LONG_RUNS: i64 = 32;
 
 /// How much trouble a region is worth.
@@ -53,6 +49,8 @@ pub struct Candidate {
     pub estimate: Estimate,
     /// Of the original code that one pass, or all of a copy without a loop, stands for.
     pub replaced: Time,
+    /// By how much more than that a pass may take on each target, and be no slower than the input.
+    leeway: Cost,
     /// `None` for a copy without a loop.
     pub plan: Option<Plan>,
     /// With fewer, the guard would cost more than the copy saves.
@@ -74,29 +72,31 @@ impl Candidate {
         weights.share(&self.time().whole, &self.replaced.whole)
     }
 
-    /// How many passes repay the guard, if it is worth its size at all: if it takes no more than the share `most`.
-    fn passes_to_repay(&self, weights: &Weights, most: Score, most_passes: i64) -> Option<i64> {
+    /// How many passes repay the guard, if it is worth its size at all: if it takes no more than the share `most`,
+    /// and pays within `patience` passes.
+    fn passes_to_repay(&self, weights: &Weights, most: Score, patience: i64) -> Option<i64> {
         let (old, new, guard) = (self.replaced, self.time(), self.estimate.once.whole);
         let share = |cost: fn(Time) -> Cost| weights.share(&cost(new), &cost(old));
         let saving = old.whole - new.whole;
         // A target that gains next to nothing need not repay the guard, as long as it does not count as slower.
-        let slack = if self.plan.is_some() { saving + old.whole.margins() } else { saving };
+        let slack = saving + self.leeway;
         let is_safe = weights.never_loses(&-slack) && share(|time| time.least) <= MOST_AT_WORST;
         (is_safe && share(|time| time.whole) <= most).then_some(())?;
         if self.draft.keeps_order {
-            let passes = weights.times_to_repay(&guard, &old.whole.shared_by(UNREPAID_GUARD_DIVISOR));
+            // An engine that unrolls loops itself gains nothing from a copy that only saves on counting.
+            let passes = weights.times_to_repay(&guard, &old.whole.shared_by(MARGIN_DIVISOR));
             return weights.never_loses(&-saving).then_some(passes);
         }
         let passes = |each: Cost| self.plan.map_or(1, |_| weights.times_to_repay(&guard, &each));
-        let is_worth_it = share(|time| time.work) <= most && passes(slack) <= most_passes;
-        is_worth_it.then(|| passes(saving).min(most_passes))
+        let is_worth_it = share(|time| time.work) <= most && passes(slack) <= patience;
+        is_worth_it.then(|| passes(saving).min(patience))
     }
 
     /// The caution for another draft, if this one gains a good deal overall, but not on some target.
     fn caution(&self, weights: &Weights, most: Score) -> Option<Caution> {
         let (old, new) = (self.replaced, self.time());
         (weights.share(&new.work, &old.work) <= most && !self.draft.keeps_order).then_some(())?;
-        let shortfall = new.whole - old.whole + old.whole.margins().repeated(2);
+        let shortfall = new.whole - old.whole - self.leeway + old.whole.margins().repeated(3);
         Caution::default().after_loss(weights, &old.whole, &shortfall, Frequency::ONCE)
     }
 }
@@ -133,16 +133,17 @@ impl Drafter<'_> {
     fn best(&self, mut draft: impl FnMut(Weights) -> Result<Candidate, Refusal>) -> Result<Candidate, Refusal> {
         let weights = &self.settings.weights;
         let most = if self.subject.has_vectors { MOST_OF_VECTORS } else { MOST_OF_SCALARS };
-        let runs_long = self.subject.has_vectors && !self.subject.is_inner();
-        let most_passes = if runs_long { MOST_PASSES_OF_LONG_RUNS } else { MOST_PASSES_TO_REPAY };
+        let patience = if self.subject.is_outer_vector_loop() { MOST_PASSES_OF_LONG_RUNS } else { MOST_PASSES_TO_REPAY };
         let mut candidate = draft(*weights)?;
+        let mut passes = candidate.passes_to_repay(weights, most, patience);
         if self.effort > Effort::Hurried
-            && candidate.passes_to_repay(weights, most, most_passes).is_none()
+            && passes.is_none()
             && let Some(caution) = candidate.caution(weights, most)
         {
             candidate = draft(caution.weights(*weights))?;
+            passes = candidate.passes_to_repay(weights, most, patience);
         }
-        candidate.fewest_passes = candidate.passes_to_repay(weights, most, most_passes).ok_or(Refusal::NoGain)?;
+        candidate.fewest_passes = passes.ok_or(Refusal::NoGain)?;
         if i128::from(candidate.fewest_passes) > candidate.most_passes { Err(Refusal::TooShort) } else { Ok(candidate) }
     }
 
@@ -173,7 +174,10 @@ impl Drafter<'_> {
         let estimated =
             |draft: &Draft, layout: &Layout| Estimate::of(draft, layout, weights, self.subject.sized_at.is_some());
         let estimate = estimated(&draft, &layout);
-        let mut candidate = Candidate { draft, layout, estimate, replaced, plan, fewest_passes: 1, most_passes };
+        // Estimates are not exact, so a copy gives back no more than half of what the rules have saved.
+        let saved = self.subject.saved.at_least(Cost::default()).repeated(width.iterations as i32).shared_by(2);
+        let leeway = if plan.is_some() { replaced.whole.margins() + saved } else { Cost::default() };
+        let mut candidate = Candidate { draft, layout, estimate, replaced, leeway, plan, fewest_passes: 1, most_passes };
         let hopeless = if *has_vectors { HOPELESS_VECTORS } else { HOPELESS_SCALARS };
         let (graph, share) = (&candidate.draft.graph, candidate.share(weights));
         if share > hopeless || !graph.values().any(|value| graph[value].is_vector()) {

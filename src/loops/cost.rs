@@ -22,8 +22,8 @@ const LOOP_EXIT: i32 = 4;
 /// A store is still on its way to the cache for about so many instructions.
 const STORE_WINDOW: i32 = 100;
 const CARRIED_IN_REGISTERS: usize = 10;
-/// SpiderMonkey calls into its runtime.
-const MEMORY_SIZE: [u8; 8] = [2, 48, 3, 2, 2, 48, 3, 2];
+/// SpiderMonkey calls into its runtime, which takes 7 ns.
+const MEMORY_SIZE: [u8; 8] = [2, 120, 3, 2, 2, 120, 3, 2];
 
 #[derive(Clone, Copy, Default)]
 pub struct Time {

@@ -40,6 +40,7 @@ mod plan;
 mod refusal;
 mod region;
 mod reordering;
+mod scalarize;
 mod skeleton;
 mod splice;
 mod stores;
@@ -51,7 +52,7 @@ mod width;
 
 pub use callees::Callees;
 pub use candidate::Effort;
-pub use offer::{COPY_KINDS, Offer, Remark, Verdict, offers};
-pub use refusal::Refusal;
+pub use offer::{COPY_KINDS, Offer, Savings, offers};
+pub use refusal::{Refusal, Remark, Verdict};
 pub use reordering::REORDER;
 pub use splice::{charge, prices, splice};

@@ -10,7 +10,7 @@ use super::candidate::{Candidate, Drafter, Effort};
 use super::draft::Action;
 use super::emit::{Emitted, Frame, emit};
 use super::plan;
-use super::refusal::Refusal;
+use super::refusal::{Refusal, Remark, Verdict};
 use super::region::{self, Region};
 use super::reordering::reordering;
 use super::subject::Subject;
@@ -62,24 +62,14 @@ pub(super) enum Original {
     Dropped,
 }
 
-/// What became of a loop, or of straight-line code that got a copy.
-#[derive(Clone, Debug)]
-pub struct Remark {
-    /// In the function's input body.
-    pub offset: u32,
-    pub verdict: Verdict,
-}
-
-#[derive(Clone, Debug)]
-pub enum Verdict {
-    Copied { kind: &'static str, iterations: Vec<Option<usize>>, share: Score },
-    Refused(Refusal),
-}
+/// What the rules have saved in each innermost loop in one call of its function, by its offset in the input.
+pub type Savings = BTreeMap<u32, Cost>;
 
 /// The offers, which do not overlap, in the order of the code; and why the other loops have none.
 pub fn offers(
     function: &Function,
     callees: &Callees,
+    savings: &Savings,
     settings: &Settings,
     effort: Effort,
 ) -> (Vec<Offer>, Vec<Remark>) {
@@ -89,7 +79,7 @@ pub fn offers(
     let copied: RangeSet<Site> = layout.copies.iter().map(|copy| copy.whole.clone()).collect();
     let offer = |region: &Region| match copied.overlaps(&region.sites) {
         true => Err(Refusal::AlreadyCopied),
-        false => offer(&surroundings, region, settings, effort),
+        false => offer(&surroundings, region, savings, settings, effort),
     };
     let (mut found, mut remarks) = (Vec::new(), Vec::new());
     for region in region::loops(code, layout).filter(|region| !layout.is_in_copy(region.sites.start)) {
@@ -123,7 +113,7 @@ pub fn offers(
     (offers, remarks)
 }
 
-fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, effort: Effort) -> Result<Offer, Refusal> {
+fn offer(surroundings: &Surroundings, region: &Region, savings: &Savings, settings: &Settings, effort: Effort) -> Result<Offer, Refusal> {
     let Function { code, layout, .. } = surroundings.function;
     if region.is_too_large(code) {
         return Err(Refusal::TooLarge);
@@ -138,12 +128,14 @@ fn offer(surroundings: &Surroundings, region: &Region, settings: &Settings, effo
         return Err(Refusal::NoGain);
     }
     let can_be_wrapped = region.can_be_wrapped(code, surroundings.has_handlers());
+    let saved = savings.get(&layout.place(region.sites.start).offset).filter(|_| region.looping.is_some());
     let subject = Subject {
         surroundings,
         region,
         caught: surroundings.caught(region),
         aliases: if region.looping.is_some() { surroundings.aliases(region) } else { BTreeMap::new() },
         sized_at: surroundings.steady_loop(region.sites.start),
+        saved: saved.map_or(Cost::default(), |&saved| Frequency::at(layout, region.sites.start.next()).each(saved)),
         has_vectors,
         can_be_wrapped,
     };

@@ -167,6 +167,10 @@ impl Planner<'_> {
         let is_legal = matches!(first, Ok(_) | Err(Refusal::NoGain));
         let others = [
             (has_vectors && self.may_vary(iterations)).then(|| self.plan(iterations, other)),
+            (has_vectors && self.may_vary(iterations) && analysis.stores && !analysis.has_inner_loops)
+                .then(|| self.plan(iterations, Mixing::Afresh)),
+            (has_vectors && self.may_vary(iterations) && analysis.stores && !analysis.has_inner_loops && iterations == 1)
+                .then(|| self.plan(2 * iterations, Mixing::Afresh)),
             analysis.has_gaps.then_some(Plan { blends: false, ..plan }),
             // Lanes of one channel may fill only half a vector.
             (analysis.has_channels_in_memory && iterations < 16 && !has_vectors && self.may_vary(iterations))
@@ -185,7 +189,7 @@ impl Planner<'_> {
     fn lengthened(&mut self) -> Result<Candidate, Refusal> {
         let (subject, &Analysis { time, filling, has_inner_loops, .. }) = (self.drafter.subject, self.analysis);
         let times = self.lengthening(time.map(|cost| cost.repeated(filling as i32)), 3 * SHORT_PASS);
-        let times = times.filter(|_| subject.has_vectors && !subject.is_inner() && !has_inner_loops);
+        let times = times.filter(|_| subject.is_outer_vector_loop() && !has_inner_loops);
         self.draft(self.plan(filling * times.ok_or(Refusal::NoGain)?, Mixing::Scalars)).or(Err(Refusal::NoGain))
     }
 
@@ -193,8 +197,7 @@ impl Planner<'_> {
     /// few iterations, and then a guard costs more than that.
     fn unrolled(&mut self) -> Option<Candidate> {
         let Drafter { subject, .. } = *self.drafter;
-        let is_outer = subject.has_vectors
-            && !subject.is_inner()
+        let is_outer = subject.is_outer_vector_loop()
             && subject.region.is_straight(subject.surroundings.function.code);
         let is_short = self.drafter.settings.weights.instructions(&self.analysis.time.whole) <= SHORT_PASS.into();
         let times = self.lengthening(self.analysis.time, 3 * SHORT_PASS).filter(|_| is_outer && is_short)?;

@@ -1,4 +1,6 @@
-//! Why a region gets no copy.
+//! Why a region gets no copy, or what it gets.
+
+use crate::cost::Score;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Refusal {
@@ -27,6 +29,8 @@ pub enum Refusal {
     Skipped,
     /// It has a copy from an earlier run, or holds or lies in a region that has.
     AlreadyCopied,
+    /// An earlier run with the same options gave its function copies.
+    Examined,
     /// A loop around it, or in it, gains more.
     Nested,
     /// A profile shows no time in its function.
@@ -73,6 +77,7 @@ impl Refusal {
             Refusal::Unverified => "Its vector copy did not pass the optimizer's own checks.",
             Refusal::Skipped => "The pass that would copy it is skipped.",
             Refusal::AlreadyCopied => "An earlier run gave it, or code in or around it, a copy.",
+            Refusal::Examined => "An earlier run with the same options has made this function's copies.",
             Refusal::Nested => "A loop around it, or in it, gains more from a copy.",
             Refusal::Cold => "The profile shows no time in this function.",
             Refusal::Allowance => "Its copy does not fit in the allowance. Pass --profile, or a larger --max-growth.",
@@ -82,4 +87,18 @@ impl Refusal {
             Refusal::NotExamined => "More promising functions came first. Pass --profile, or a larger --max-growth.",
         }
     }
+}
+
+/// What became of a loop, or of straight-line code that got a copy.
+#[derive(Clone, Debug)]
+pub struct Remark {
+    /// In the function's input body.
+    pub offset: u32,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Copied { kind: &'static str, iterations: Vec<Option<usize>>, share: Score },
+    Refused(Refusal),
 }

@@ -5,12 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::offer::{Offer, Original};
 use crate::emit::encoded_length;
 use crate::ir::code::{Arity, BlockKind, Depth, Kind};
-use crate::ir::marker::{Marker, Reach};
+use crate::ir::marker::{Marker, Reach, Stamp};
 use crate::ir::memory::Memory;
 use crate::ir::{Code, Instr, Local, Site, Ty};
-
-/// A marker is priced as if it held this, which takes three bytes.
-const PRICED_CHARGE: u32 = u32::MAX >> 12;
 
 const TYPES: [Ty; 5] = [Ty::I32, Ty::I64, Ty::F32, Ty::F64, Ty::V128];
 /// The most that a copy adds besides its instructions: its wrapper, declarations of locals, and longer sizes.
@@ -58,7 +55,7 @@ impl Offer {
 
     fn price(&self, code: &Code, highest: Local) -> usize {
         let widest = |local: Local| if local.index() < code.locals.len() { local } else { highest };
-        let frame = frame(Marker { charge: PRICED_CHARGE, reach: Reach::Block });
+        let frame = frame(Marker::LARGEST);
         let instrs =
             self.copies.iter().flat_map(|copy| copy.instrs.iter().map(|instr| instr.kind).chain(frame.clone()));
         let reads = self.copies.iter().map(|_| Kind::Get(highest));
@@ -83,16 +80,16 @@ fn frame(marker: Marker) -> impl Iterator<Item = Kind> + Clone {
 
 /// Reads the size of `memory` into `local`. A memory never shrinks, so any later guard may go by that.
 fn sizing(memory: Memory, local: Local) -> impl Iterator<Item = Kind> {
-    let marker = Marker { charge: 0, reach: Reach::Nothing };
+    let marker = Marker::new(0, Reach::Nothing);
     marker.instructions().into_iter().chain([Kind::MemorySize(memory), Kind::Set(local), Kind::End])
 }
 
 /// `original` with the copies of `offers`, which are in its order. Each comes with the bytes to charge it with.
-pub fn splice(original: &Code, offers: &[(&Offer, usize)]) -> Code {
+pub fn splice(original: &Code, offers: &[(&Offer, usize)], stamp: Stamp) -> Code {
     let pool = Pool::of(offers.iter().map(|offer| offer.0));
     let locals = original.locals.iter().copied().chain(pool.types().map(Some)).collect();
     let code = Code { instrs: Vec::new(), locals, targets: original.targets.clone(), ..*original };
-    let mut splicer = Splicer { original, code, pool, sizes: BTreeMap::new(), sizings: BTreeMap::new(), done: Site(0) };
+    let mut splicer = Splicer { original, code, pool, stamp, sizes: BTreeMap::new(), sizings: BTreeMap::new(), done: Site(0) };
     for (site, memory) in offers.iter().filter_map(|offer| offer.0.early_size()) {
         let ty = memory.address_lane().scalar();
         splicer.sizes.entry(memory.index).or_insert_with(|| splicer.code.add_local(ty));
@@ -110,6 +107,8 @@ struct Splicer<'a> {
     original: &'a Code,
     code: Code,
     pool: Pool,
+    /// For the first copy.
+    stamp: Stamp,
     /// The local that has the size of each memory, and the reads of those that are yet to be written.
     sizes: BTreeMap<u32, Local>,
     sizings: BTreeMap<(Site, u32), Memory>,
@@ -147,7 +146,8 @@ impl Splicer<'_> {
                 Original::Wrapped => Reach::Block,
                 Original::Dropped => Reach::Nothing,
             };
-            self.make(Marker { charge: std::mem::take(&mut charge) as u32, reach }.instructions(), start);
+            let (charge, stamp) = (std::mem::take(&mut charge) as u32, std::mem::take(&mut self.stamp));
+            self.make(Marker { charge, reach, stamp }.instructions(), start);
             let locals = self.pool.locals(first, &copy.temporaries);
             let shared = |local: Local| local.index().checked_sub(first).map_or(local, |index| locals[index]);
             self.code.instrs.extend(copy.instrs.iter().map(|instr| match instr.kind {
@@ -188,8 +188,7 @@ impl Splicer<'_> {
 
 /// Charges `code` with so many bytes that no copy carries, and with those that it takes to say so.
 pub fn charge(code: &mut Code, bytes: usize) {
-    let receipt = |charge| frame(Marker { charge, reach: Reach::Nothing });
-    let own: usize = receipt(PRICED_CHARGE).map(|kind| encoded_length(&kind)).sum();
-    let origin = code.instrs[1].origin.derived();
-    code.instrs.splice(1..1, receipt((bytes + own + 1) as u32).map(|kind| Instr { kind, origin }));
+    let own: usize = frame(Marker::LARGEST).map(|kind| encoded_length(&kind)).sum();
+    let (receipt, origin) = (Marker::new((bytes + own + 1) as u32, Reach::Nothing), code.instrs[1].origin.derived());
+    code.instrs.splice(1..1, frame(receipt).map(|kind| Instr { kind, origin }));
 }

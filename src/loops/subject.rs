@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::region::Region;
 use super::surroundings::Surroundings;
 use super::terms::Terms;
+use crate::cost::Cost;
 use crate::ir::{Int, Local, Site, Ty, Value};
 
 pub struct Subject<'a> {
@@ -16,6 +17,8 @@ pub struct Subject<'a> {
     pub aliases: BTreeMap<Local, (Local, i64)>,
     /// The loop before which the memory's size is read, if the guard need not do that.
     pub sized_at: Option<Site>,
+    /// What the rules have saved in each iteration.
+    pub saved: Cost,
     pub has_vectors: bool,
     pub can_be_wrapped: bool,
 }
@@ -28,6 +31,11 @@ impl Subject<'_> {
     /// Whether the region is inside a loop.
     pub fn is_inner(&self) -> bool {
         self.surroundings.function.layout.loop_at(self.region.sites.start).is_some()
+    }
+
+    /// A loop that the compiler has vectorized, and that is in no other, is likely to run long.
+    pub fn is_outer_vector_loop(&self) -> bool {
+        self.has_vectors && !self.is_inner()
     }
 
     /// Whether a copy of the loop can do its last iteration too, and skip it.

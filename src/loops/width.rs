@@ -12,6 +12,8 @@ pub enum Mixing {
     Scalars,
     /// Vectors are taken apart too, so that their lanes can join others.
     Lanes,
+    /// The vectors that lead to stores become scalars again.
+    Afresh,
     /// Every access stays as it is, in its order. So it traps as the original would, and needs no check but for a wrap.
     None,
 }

@@ -13,7 +13,7 @@ use super::{Job, Outcomes, Run, for_each_function};
 use crate::cost::{Cost, WHOLE_SHARE};
 use crate::engine::Settings;
 use crate::load::{Body, lift};
-use crate::loops::{Effort, Offer, Refusal, Remark, Verdict, charge, offers, prices, splice};
+use crate::loops::{Effort, Offer, Refusal, Remark, Savings, Verdict, charge, offers, prices, splice};
 use crate::profile::Share;
 use crate::report::FunctionIndex;
 
@@ -39,10 +39,10 @@ impl Bid {
         let settings = Settings { function: rewritten.report.index, ..job.settings };
         let effort = match job.heat {
             Some(heat) if heat.share(settings.function) >= HOT => Effort::Hot,
-            _ if scope.is_shortlist => Effort::Hurried,
+            _ if scope.unexamined > 0 => Effort::Hurried,
             _ => Effort::Usual,
         };
-        let (offers, remarks) = offers(&function, &scope.callees, &settings, effort);
+        let (offers, remarks) = offers(&function, &scope.callees, &rewritten.savings, &settings, effort);
         let cost = if offers.is_empty() { Cost::default() } else { total_cost(&function) };
         ((!offers.is_empty()).then_some(Bid { rewritten, offers, cost }), remarks)
     }
@@ -71,8 +71,8 @@ impl Bid {
         (self.rewritten.report.index, Remark { offset, verdict })
     }
 
-    fn accepted(&self, taken: &[(&Offer, usize)]) -> Rewritten {
-        let Rewritten { code, declared_locals, changed_locals, report, settled } = &self.rewritten;
+    fn accepted(&self, job: &Job, taken: &[(&Offer, usize)]) -> Rewritten {
+        let Rewritten { code, declared_locals, changed_locals, report, settled, .. } = &self.rewritten;
         let (mut changed_locals, mut report) = (changed_locals.clone(), report.clone());
         if report.rewrites.is_empty() {
             (report.cost_before, report.cost_after) = (self.cost, self.cost);
@@ -82,13 +82,13 @@ impl Bid {
             report.cost_after = (report.cost_after - offer.saving).at_least(report.cost_after.shared_by(16));
             changed_locals.extend(&offer.assigned);
         }
-        let (code, settled) = (splice(code, taken), settled.clone());
-        Rewritten { code, declared_locals: *declared_locals, changed_locals, report, settled }
+        let (code, settled) = (splice(code, taken, job.stamp(report.index)), settled.clone());
+        Rewritten { code, declared_locals: *declared_locals, changed_locals, report, settled, savings: Savings::new() }
     }
 
     /// The function with the copies of `taken`, unless it would be too large for them, or for an engine.
     fn finished(&self, job: &Job, body: &Body, taken: &[(&Offer, usize)], before: usize) -> Result<Option<Improved>> {
-        let accepted = self.accepted(taken);
+        let accepted = self.accepted(job, taken);
         // The original code now starts from what a copy leaves, and the rules may see that differently.
         let settled = if body.computes_on_vectors { accepted.improved(&job.settings) } else { Ok(accepted) };
         let Ok(settled) = settled else { return Ok(None) };

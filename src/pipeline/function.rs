@@ -12,6 +12,7 @@ use crate::engine::{Fingerprint, Freedom, Settings, rewrite};
 use crate::ir::wiring::Function;
 use crate::ir::{Code, Local};
 use crate::load::{Body, lift};
+use crate::loops::Savings;
 use crate::report::{FunctionIndex, FunctionReport, Skip};
 
 /// The progress made by then is kept.
@@ -28,6 +29,7 @@ pub struct Rewritten {
     pub report: FunctionReport,
     /// The clusters in which the rules have found nothing.
     pub settled: FxHashSet<Fingerprint>,
+    pub savings: Savings,
 }
 
 pub struct Improved {
@@ -46,8 +48,8 @@ impl Rewritten {
             cost_after: Cost::default(),
             is_finished: true,
         };
-        let (changed_locals, settled) = Default::default();
-        Rewritten { declared_locals: code.locals.len(), code, changed_locals, report, settled }
+        let (changed_locals, settled, savings) = Default::default();
+        Rewritten { declared_locals: code.locals.len(), code, changed_locals, report, settled, savings }
     }
 
     pub fn by_rules(self, job: &Job, body: &Body) -> Result<Rewritten, Skip> {
@@ -75,6 +77,7 @@ impl Rewritten {
                 self.report.cost_after = self.report.cost_before;
             }
             self.report.cost_after += tally.delta;
+            tally.loop_deltas.into_iter().for_each(|(offset, delta)| *self.savings.entry(offset).or_default() += -delta);
             tally
                 .rewrites
                 .into_iter()

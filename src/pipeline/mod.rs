@@ -7,7 +7,7 @@ mod function;
 mod scope;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
@@ -15,7 +15,9 @@ use rayon::prelude::*;
 
 pub use function::Improved;
 
+use crate::cost::Target;
 use crate::engine::Settings;
+use crate::ir::marker::Stamp;
 use crate::load::{self, Batch, Body, Module};
 use crate::loops::{Refusal, Remark};
 use crate::options::{Percentage, Progress};
@@ -44,6 +46,17 @@ pub struct Job<'a> {
     /// What is done to a function as it is loaded. `run` fills this in.
     pub expansions: Option<&'a Expansions>,
     pub progress: Option<&'a dyn Progress>,
+}
+
+impl Job<'_> {
+    /// Of all that decides on the copies of `function`.
+    fn stamp(&self, function: FunctionIndex) -> Stamp {
+        let targets: Vec<_> = self.settings.weights.chosen().map(Target::index).collect();
+        let skipped: BTreeSet<_> = self.settings.skipped.iter().collect();
+        // The npm package has 32-bit sizes, and must write the same bytes.
+        let growth = (self.max_growth.map(|bytes| bytes.min(u32::MAX as usize)), self.max_growth_share);
+        Stamp::of(&format!("{:?}", (targets, skipped, growth, self.heat.map(|heat| heat.share(function)))))
+    }
 }
 
 /// The functions that changed, or could not be looked at.
@@ -83,7 +96,7 @@ pub fn run(job: &Job) -> Result<Run> {
         Ok((outcome, bid))
     })?;
     let (mut run, mut bids) = (Run { passed_over: scope.passed_over, ..Run::default() }, Vec::new());
-    run.left_behind.functions = run.passed_over.iter().filter(|passed| passed.1 == Refusal::NotExamined).count();
+    run.left_behind.functions = scope.unexamined;
     for (body, (outcome, (bid, remarks))) in bodies.into_iter().zip(results) {
         run.outcomes.extend(outcome.map(|outcome| (body.index(), outcome)));
         run.remarks.extend(remarks.into_iter().map(|remark| (body.index(), remark)));

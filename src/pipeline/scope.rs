@@ -15,8 +15,8 @@ pub struct Scope {
     pub examined: BTreeSet<FunctionIndex>,
     /// Why the others that have promise are not.
     pub passed_over: Vec<(FunctionIndex, Refusal)>,
-    /// Whether some of those were left for lack of time.
-    pub is_shortlist: bool,
+    /// How many of those were left for lack of time.
+    pub unexamined: usize,
     pub callees: Callees,
 }
 
@@ -28,6 +28,7 @@ impl Scope {
                 Some(Refusal::Skipped)
             }
             Some(heat) if heat.share(body.index()) == Share::NONE => Some(Refusal::Cold),
+            _ if body.prospect.stamps.iter().any(|&stamp| stamp == job.stamp(body.index())) => Some(Refusal::Examined),
             _ => None,
         };
         let (mut wanted, mut passed_over) = (Vec::new(), Vec::new());
@@ -52,7 +53,7 @@ impl Scope {
         Ok(Scope {
             examined,
             passed_over,
-            is_shortlist: !unpaid.is_empty(),
+            unexamined: unpaid.len(),
             callees: codes.into_iter().flatten().collect(),
         })
     }

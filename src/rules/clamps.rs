@@ -69,13 +69,23 @@ fn logic(cx: &Cx, byte: Byte) -> Option<(Op, SmallVec<[Byte; 3]>)> {
     has_mask.then(|| (op, operands.into_iter().map(|operand| byte.redirected(operand)).collect()))
 }
 
-/// The bytes that logic with masks makes `byte` from.
+/// The operation that makes `byte`, and the bytes that it chooses from, if it is a limit by a constant.
+fn limit(cx: &Cx, byte: Byte) -> Option<(Expr, [Byte; 2])> {
+    let (node, at) = byte.place()?;
+    let is_limit = |expr: &Expr| {
+        matches!(expr.op, Op::Int(Int::Min(_) | Int::Max(_), Shape::Vector(_))) && cx.constant(expr.b).is_some()
+    };
+    let expr = cx.orders(node).find(is_limit)?;
+    Some((expr, [expr.a, expr.b].map(|arg| cx.tracer().canonical(byte.redirected(cx.origin(Byte::of(arg, at)))))))
+}
+
+/// The bytes that logic with masks makes `byte` from, with and without the last limit on each.
 fn leaves(cx: &Cx, byte: Byte) -> SmallVec<[Byte; 8]> {
     let (mut leaves, mut pending) = (SmallVec::new(), SmallVec::<[_; 8]>::from_slice(&[(byte, DEEPEST)]));
     while let Some((byte, depth)) = pending.pop() {
         match logic(cx, byte).filter(|_| depth > 0) {
             Some((_, operands)) => pending.extend(operands.into_iter().map(|operand| (operand, depth - 1))),
-            None => leaves.push(byte),
+            None => leaves.extend([byte].into_iter().chain(limit(cx, byte).map(|(_, [unlimited, _])| unlimited))),
         }
     }
     leaves
@@ -99,7 +109,9 @@ fn input_of(cx: &Cx, byte: Byte) -> Option<Input> {
                     })
                 };
                 let chain = std::iter::successors(Some(test.a), |value| Some(operand(value)?.a)).take(3);
-                chain.map(|vector| Input { vector, lane, index: at / lane.bytes(), truncated: None }).find(is_kept)
+                // Compilers also move the last addition past the test.
+                let sums = leaves.iter().filter_map(|leaf| leaf.source()).filter(|&sum| added(cx, sum, test.a, lane).is_some());
+                sums.chain(chain).map(|vector| Input { vector, lane, index: at / lane.bytes(), truncated: None }).find(is_kept)
             }
             (
                 Op::FloatCompare(_, Shape::Vector(lane)),
@@ -111,6 +123,12 @@ fn input_of(cx: &Cx, byte: Byte) -> Option<Input> {
             _ => None,
         }
     })
+}
+
+/// The constant by which each lane of `sum` is more than that of `value`.
+fn added(cx: &Cx, sum: Value, value: Value, lane: Lane) -> Option<i128> {
+    let sum = cx.orders(sum).find(|sum| sum.op == Op::int(Int::Add, lane) && sum.a == value)?;
+    Some(lane.number(cx.splat_of(sum.b, lane)?, Sign::Signed))
 }
 
 impl Input {
@@ -205,6 +223,9 @@ impl Case<'_, '_> {
                 return simplified(op, &operands).unwrap_or(byte);
             }
             None if let Some(holds) = self.float_test(node, at) => return Byte::Const(if holds { 0xff } else { 0 }),
+            None if at / lane.bytes() == index && depth > 0 && let Some(chosen) = self.within_limit(byte) => {
+                return self.byte(chosen, depth - 1);
+            }
             None if at / lane.bytes() == index => (node, at % lane.bytes()),
             None => return byte,
         };
@@ -212,6 +233,16 @@ impl Case<'_, '_> {
         let [zeros, ones] = [known.zeros, known.ones].map(|bits| (bits >> (8 * within)) as u8);
         let needed = if matches!(byte, Byte::SignOf(..)) { 0x80 } else { 0xff };
         if (zeros | ones) & needed == needed { byte.redirected(Byte::Const(ones)) } else { byte }
+    }
+
+    /// The byte that `byte` is, if it is of a limit on the input's lane and this case decides that.
+    fn within_limit(&self, byte: Byte) -> Option<Byte> {
+        let (Expr { op, a, b, .. }, [unlimited, constant]) = limit(self.cx, byte)?;
+        let Op::Int(kind @ (Int::Min(sign) | Int::Max(sign)), shape) = op else { return None };
+        (shape == Shape::Vector(self.input.lane)).then_some(())?;
+        let [x, bound] = [a, b].map(|operand| self.known(operand, DEEPEST).range(sign));
+        let is_kept = x.compared(if kind == Int::Min(sign) { Relation::Le } else { Relation::Ge }, bound)?;
+        Some(if is_kept { unlimited } else { constant })
     }
 
     /// Whether the mask is set at byte `at`, if it compares the float and this case decides that.
@@ -238,6 +269,10 @@ impl Case<'_, '_> {
         let (shape, always) = (Shape::Vector(lane), cx.facts(value).lane(lane, index));
         if value == vector {
             return Known::from_range(lane, self.numbers());
+        }
+        let before = added(cx, vector, value, lane).map(|added| self.numbers().map(|number| number - added));
+        if let Some(before) = before.filter(|before| before.fits(lane, Sign::Signed)) {
+            return Known::from_range(lane, before);
         }
         let Some(Expr { op, a, b, .. }) = cx.expr(value).filter(|expr| depth > 0 && expr.op.result() == shape.ty())
         else {

@@ -17,6 +17,7 @@ use rustc_hash::FxHashSet;
 use super::draft::{Action, Draft, Step};
 use super::pass::Pass;
 use super::refusal::Refusal;
+use super::scalarize::scalarize;
 use super::skeleton::GUARD;
 use super::terms::Terms;
 use crate::analysis::bytes::Tracer;
@@ -49,7 +50,7 @@ struct Packing<'a, 'b, 'c> {
 
 pub fn pack(
     mut terms: Terms,
-    pass: Pass,
+    mut pass: Pass,
     width: Width,
     replaced_instructions: i64,
     layout: &Layout,
@@ -57,6 +58,9 @@ pub fn pack(
 ) -> Result<Draft, Refusal> {
     let (transposes, is_single) = (width.mixing == Mixing::Lanes, width.iterations == 1);
     let keeps_order = width.keeps_order();
+    if width.mixing == Mixing::Afresh {
+        scalarize(&mut terms, &mut pass);
+    }
     let Pass { outline, memory, streams, pieces, last_segment, .. } = &pass;
     let tables = Tables::of(&mut terms, streams, *memory);
     let bytes = pieces.iter().flat_map(|piece| &piece.bytes).chain(outline.fills.iter().flat_map(|fill| &fill.bytes));

@@ -87,8 +87,7 @@ impl Terms {
         if factor.count_ones() != 1 {
             return self.int_with(Int::Mul, value, factor);
         }
-        let count = self.number(self.lane(value), factor.trailing_zeros().into());
-        self.op(Op::Shift(Shift::Left, Shape::Scalar(self.lane(value))), &[value, count])
+        self.shifted(Shift::Left, value, factor.trailing_zeros().into())
     }
 
     pub fn product(&mut self, a: Value, b: Value) -> Value {
@@ -103,8 +102,7 @@ impl Terms {
         if divisor.count_ones() != 1 {
             return self.int_with(Int::Div(Sign::Unsigned), value, divisor);
         }
-        let count = self.number(self.lane(value), divisor.trailing_zeros().into());
-        self.op(Op::Shift(Shift::Right(Sign::Unsigned), Shape::Scalar(self.lane(value))), &[value, count])
+        self.shifted(Shift::Right(Sign::Unsigned), value, divisor.trailing_zeros().into())
     }
 
     /// A select of two indices that move alike stays a sum, so that it still shows how it moves.

@@ -12,11 +12,11 @@ use smallvec::SmallVec;
 use super::skeleton::{GUARD, HEADER, PASS};
 use crate::analysis::affine::Sums;
 use crate::analysis::transfer::result_facts;
-use crate::analysis::{Facts, Known};
+use crate::analysis::{Facts, Known, Range};
 use crate::engine::context::Expr;
 use crate::ir::graph::Home;
 use crate::ir::{
-    Conversion, Graph, Int, Lane, Local, Logic, MemoryState, Node, NodeKind, Op, Relation, Shape, Sign, Site, Ty, Value,
+    Conversion, Graph, Int, Lane, Local, Logic, MemoryState, Node, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Ty, Value, low_bits,
 };
 
 /// What a value is made from.
@@ -193,6 +193,27 @@ impl Terms {
 
     pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         self.op(Op::Select(self.ty(then)), &[then, otherwise, condition])
+    }
+
+    pub fn shifted(&mut self, kind: Shift, value: Value, count: i64) -> Value {
+        let lane = self.lane(value);
+        let count = self.number(lane, count);
+        self.op(Op::Shift(kind, Shape::Scalar(lane)), &[value, count])
+    }
+
+    /// So many low `bits` of the scalar `value`, extended by `sign`.
+    pub fn low_bits(&mut self, value: Value, bits: u32, sign: Sign) -> Value {
+        let (ty, lowest) = (self.ty(value), if sign == Sign::Signed { -(1 << (bits - 1)) } else { 0 });
+        let fits = |range: Range| range.clamped(Range::new(lowest, lowest + (1 << bits) - 1)) == range;
+        if bits == ty.bits() || fits(self.known(value).range(sign)) {
+            value
+        } else if sign == Sign::Signed {
+            let raised = self.shifted(Shift::Left, value, (ty.bits() - bits).into());
+            self.shifted(Shift::Right(sign), raised, (ty.bits() - bits).into())
+        } else {
+            let mask = self.constant(ty, low_bits(bits));
+            self.logic(Logic::And, value, mask)
+        }
     }
 
     /// The low bits of the scalar `value`, or those and zeros, as a scalar of `to`.

@@ -10,7 +10,7 @@ use crate::analysis::affine::{Affine, Atom};
 use crate::engine::context::Expr;
 use crate::ir::memory::Memory;
 use crate::ir::{
-    Address, Int, Lane, Load, LoadKind, Logic, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Store, StoreKind, Ty,
+    Address, Int, Lane, Load, LoadKind, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Store, StoreKind,
     Value, index_type,
 };
 use crate::loops::refusal::Refusal;
@@ -170,7 +170,10 @@ impl Trace<'_> {
         match (self.stored(cells, access, site)?, load.kind) {
             (None, kind) => Ok(self.read(access, kind, args.get(1).copied(), site)),
             (Some(value), LoadKind::Vector) => Ok(value),
-            (Some(value), LoadKind::Scalar(ty, lane, sign)) => Ok(self.extended(value, ty, lane, sign)),
+            (Some(value), LoadKind::Scalar(ty, lane, sign)) => {
+                let value = self.terms.resized(value, ty.lane().unwrap_or(lane));
+                Ok(self.terms.low_bits(value, lane.bits(), sign))
+            }
             _ => Err(Refusal::MixedWidths.into()),
         }
     }
@@ -193,31 +196,10 @@ impl Trace<'_> {
             }
             (Some(whole), _) if skipped > 0 => {
                 let bits = self.terms.resized(cell.value, whole.integer());
-                self.shifted(Shift::Right(Sign::Unsigned), bits, 8 * skipped)
+                self.terms.shifted(Shift::Right(Sign::Unsigned), bits, 8 * skipped)
             }
             _ => cell.value,
         }))
-    }
-
-    fn shifted(&mut self, kind: Shift, value: Value, count: i64) -> Value {
-        let lane = self.terms.lane(value);
-        let count = self.terms.number(lane, count);
-        self.terms.op(Op::Shift(kind, Shape::Scalar(lane)), &[value, count])
-    }
-
-    /// The low `lane` of `value`, as a scalar of `ty`.
-    fn extended(&mut self, value: Value, ty: Ty, lane: Lane, sign: Sign) -> Value {
-        let value = self.terms.resized(value, ty.lane().unwrap_or(lane));
-        let unused = i64::from(ty.bits() - lane.bits());
-        if unused == 0 || self.terms.known(value).fits(lane, sign) {
-            value
-        } else if sign == Sign::Signed {
-            let raised = self.shifted(Shift::Left, value, unused);
-            self.shifted(Shift::Right(sign), raised, unused)
-        } else {
-            let mask = self.terms.constant(ty, lane.ones().into());
-            self.terms.logic(Logic::And, value, mask)
-        }
     }
 
     /// What the memory held before the pass. A load from an invariant address is made before the loop.
