@@ -6,7 +6,7 @@ use crate::ir::layout::Layout;
 use crate::ir::{Graph, Site, Value};
 
 /// How much more often a loop's body runs than the code around it, and how deep that is believed.
-const TRIPS: i32 = 8;
+const TRIPS: i32 = 16;
 const DEEPEST_LOOP: u32 = 3;
 
 /// How often code runs, by guess, for each call of its function.

@@ -17,10 +17,21 @@ use crate::ir::code::Origin;
 use crate::ir::layout::Layout;
 use crate::report;
 
-/// Shares of the original's time, in 1024ths. A copy may take this much of vector code and of scalar code,
-const MOST_OF_VECTORS: Score = 820;
-const MOST_OF_SCALARS: Score = 768;
-/// and this much where all goes best for the original.
+/// What a copy must achieve to be worth its size. Shares are of the original's time, in 1024ths.
+#[derive(Clone, Copy)]
+struct Bar {
+    most_time: Score,
+    /// Without counters and pointers.
+    most_work: Score,
+    /// With a smaller saving, short runs would lose more by the guard than long ones gain.
+    most_passes_to_repay: i64,
+}
+
+/// A CPU runs more scalar instructions at once than vector ones.
+const FOR_SCALARS: Bar = Bar { most_time: 768, most_work: 768, most_passes_to_repay: 16 };
+const FOR_INNER_VECTOR_LOOPS: Bar = Bar { most_time: 820, most_work: 820, most_passes_to_repay: 16 };
+const FOR_OUTER_VECTOR_LOOPS: Bar = Bar { most_time: 900, most_work: 980, most_passes_to_repay: 32 };
+/// The share that any copy may take where all goes best for the original.
 const MOST_AT_WORST: Score = 980;
 /// The rules do much for vector code, and little for what the packer has made of scalars. They are spared a draft
 /// that is past these,
@@ -28,9 +39,6 @@ const HOPELESS_VECTORS: Score = 1130;
 const HOPELESS_SCALARS: Score = 1024;
 /// and in a hurry, one that is below this.
 const GOOD_ENOUGH: Score = 400;
-/// With a smaller saving, short runs would lose more by the guard than long ones gain.
-const MOST_PASSES_TO_REPAY: i64 = 16;
-const MOST_PASSES_OF_LONG_RUNS: i64 = 32;
 
 /// How much trouble a region is worth.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,30 +80,29 @@ impl Candidate {
         weights.share(&self.time().whole, &self.replaced.whole)
     }
 
-    /// How many passes repay the guard, if it is worth its size at all: if it takes no more than the share `most`,
-    /// and pays within `patience` passes.
-    fn passes_to_repay(&self, weights: &Weights, most: Score, patience: i64) -> Option<i64> {
+    /// How many passes repay the guard, if it clears the `bar`.
+    fn passes_to_repay(&self, weights: &Weights, bar: Bar) -> Option<i64> {
         let (old, new, guard) = (self.replaced, self.time(), self.estimate.once.whole);
         let share = |cost: fn(Time) -> Cost| weights.share(&cost(new), &cost(old));
         let saving = old.whole - new.whole;
         // A target that gains next to nothing need not repay the guard, as long as it does not count as slower.
         let slack = saving + self.leeway;
         let is_safe = weights.never_loses(&-slack) && share(|time| time.least) <= MOST_AT_WORST;
-        (is_safe && share(|time| time.whole) <= most).then_some(())?;
+        (is_safe && share(|time| time.whole) <= bar.most_time).then_some(())?;
         if self.draft.keeps_order {
             // An engine that unrolls loops itself gains nothing from a copy that only saves on counting.
             let passes = weights.times_to_repay(&guard, &old.whole.shared_by(MARGIN_DIVISOR));
             return weights.never_loses(&-saving).then_some(passes);
         }
         let passes = |each: Cost| self.plan.map_or(1, |_| weights.times_to_repay(&guard, &each));
-        let is_worth_it = share(|time| time.work) <= most && passes(slack) <= patience;
-        is_worth_it.then(|| passes(saving).min(patience))
+        let is_worth_it = share(|time| time.work) <= bar.most_work && passes(slack) <= bar.most_passes_to_repay;
+        is_worth_it.then(|| passes(saving).min(bar.most_passes_to_repay))
     }
 
     /// The caution for another draft, if this one gains a good deal overall, but not on some target.
-    fn caution(&self, weights: &Weights, most: Score) -> Option<Caution> {
+    fn caution(&self, weights: &Weights, bar: Bar) -> Option<Caution> {
         let (old, new) = (self.replaced, self.time());
-        (weights.share(&new.work, &old.work) <= most && !self.draft.keeps_order).then_some(())?;
+        (weights.share(&new.work, &old.work) <= bar.most_work.min(bar.most_time) && !self.draft.keeps_order).then_some(())?;
         let shortfall = new.whole - old.whole - self.leeway + old.whole.margins().repeated(3);
         Caution::default().after_loss(weights, &old.whole, &shortfall, Frequency::ONCE)
     }
@@ -132,16 +139,19 @@ impl Drafter<'_> {
     /// What `draft` makes with the usual weights, or else with more for the targets that this fails.
     fn best(&self, mut draft: impl FnMut(Weights) -> Result<Candidate, Refusal>) -> Result<Candidate, Refusal> {
         let weights = &self.settings.weights;
-        let most = if self.subject.has_vectors { MOST_OF_VECTORS } else { MOST_OF_SCALARS };
-        let patience = if self.subject.is_outer_vector_loop() { MOST_PASSES_OF_LONG_RUNS } else { MOST_PASSES_TO_REPAY };
+        let bar = match self.subject.has_vectors {
+            true if self.subject.is_inner() => FOR_INNER_VECTOR_LOOPS,
+            true => FOR_OUTER_VECTOR_LOOPS,
+            false => FOR_SCALARS,
+        };
         let mut candidate = draft(*weights)?;
-        let mut passes = candidate.passes_to_repay(weights, most, patience);
+        let mut passes = candidate.passes_to_repay(weights, bar);
         if self.effort > Effort::Hurried
             && passes.is_none()
-            && let Some(caution) = candidate.caution(weights, most)
+            && let Some(caution) = candidate.caution(weights, bar)
         {
             candidate = draft(caution.weights(*weights))?;
-            passes = candidate.passes_to_repay(weights, most, patience);
+            passes = candidate.passes_to_repay(weights, bar);
         }
         candidate.fewest_passes = passes.ok_or(Refusal::NoGain)?;
         if i128::from(candidate.fewest_passes) > candidate.most_passes { Err(Refusal::TooShort) } else { Ok(candidate) }

@@ -6,7 +6,7 @@ use super::draft::{Action, Draft};
 use super::skeleton::HEADER;
 use crate::analysis::affine::induction_step;
 use crate::cost::operations::node_cost;
-use crate::cost::{Cost, Frequency, Weights};
+use crate::cost::{Cost, Weights};
 use crate::ir::graph::Home;
 use crate::ir::layout::Layout;
 use crate::ir::{Float, Graph, Int, MemoryState, Node, NodeKind, Op, Shape, Site, Ty, Value};
@@ -17,6 +17,8 @@ const FLOAT_DIVISION: i32 = 8;
 const INTEGER_DIVISION: i32 = 16;
 const BRANCH_ON_DATA: i32 = 8;
 const STALL: i32 = 40;
+/// A loop inside one that gets a copy is a short one.
+const INNER_TRIPS: i32 = 8;
 /// Entering and leaving one more loop.
 const LOOP_EXIT: i32 = 4;
 /// A store is still on its way to the cache for about so many instructions.
@@ -62,7 +64,7 @@ impl Time {
 
     /// Inside so many inner loops.
     pub fn looped(self, depth: u32) -> Time {
-        Time { least: self.least, ..(0..depth).fold(self, |time, _| time.map(|cost| Frequency::LOOPED.of(cost))) }
+        Time { least: self.least, ..(0..depth).fold(self, |time, _| time.map(|cost| cost.repeated(INNER_TRIPS))) }
     }
 
     /// Of an instruction of the original, which need not become a node.
