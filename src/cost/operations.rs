@@ -113,6 +113,8 @@ fn weight_of_units(op: Op) -> Cost {
     match op {
         // On x64 two of the three instructions multiply.
         Op::ExtMul(Lane::I32, ..) => Cost::new(by_cpu(1, 0), 0).shared_by(2),
+        // Two micro-operations on Intel's cores.
+        Op::Int(Int::Mul, Shape::Vector(Lane::I32)) => Cost::new(by_cpu(1, 0), 0).shared_by(2),
         // JavaScriptCore builds a constant for it each time, through an integer register.
         Op::AddPairs(Lane::I16, _) => Cost::new([0, 0, 4, 0, 0, 0, 0, 0], 0),
         // It moves a shift count in from an integer register too.

@@ -69,6 +69,21 @@ pub fn witnesses(cx: &mut Cx) -> Vec<Access> {
         .collect()
 }
 
+/// The loads with the base of `load` that run whenever it does, with nothing between them that a trap could cut off.
+pub fn neighbours(cx: &mut Cx, load: &Access) -> Vec<Access> {
+    let node = &cx.graph[load.node];
+    let (state, here) = (node.state, cx.loads.partition_point(|&other| cx.graph[other].site < node.site));
+    let near = cx.loads[here.saturating_sub(LOOKBACK)..].iter().take(2 * LOOKBACK);
+    near.filter(|&&other| cx.graph[other].state == state && cx.graph[other].may_trap() && cx.graph[other].uses > 0)
+        .filter_map(|&other| Access::of(cx.graph, &mut cx.sums, other))
+        .filter(|other| other.base == load.base)
+        .collect()
+}
+
+pub fn hull(ranges: impl Iterator<Item = Range<i64>>) -> Option<Range<i64>> {
+    ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+}
+
 /// Bytes that are known to be in bounds, so that loads from among them need not stay for their trap.
 #[derive(Clone, Debug)]
 pub struct Table {

@@ -74,6 +74,8 @@ pub struct Cx<'a> {
     pub computed: FxHashMap<Key, Value>,
     /// The loads and stores before the root.
     pub accesses: Vec<Value>,
+    /// All loads of the cluster when the sweep began, in order.
+    pub loads: Vec<Value>,
     /// Nodes from here on are on trial.
     pub first_trial: Value,
 }
@@ -103,6 +105,7 @@ impl<'a> Cx<'a> {
             caution: Caution::default(),
             computed: FxHashMap::default(),
             accesses: Vec::new(),
+            loads: Vec::new(),
         }
     }
 

@@ -33,6 +33,8 @@ pub struct Ledger<'a> {
     pub absorbed: Vec<(Value, SmallVec<[Value; 4]>)>,
     /// Each value on trial that reads a table whole, with that table.
     pub tables: Vec<(Value, Table)>,
+    /// Loads that the root does not read, by which loads on trial are in bounds.
+    pub witnesses: Vec<Value>,
 }
 
 /// What becomes of a load that may trap when it loses its last reader.
@@ -56,6 +58,7 @@ impl<'a> Ledger<'a> {
             harmless_loads: Vec::new(),
             absorbed: Vec::new(),
             tables: Vec::new(),
+            witnesses: Vec::new(),
         }
     }
 

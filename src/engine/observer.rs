@@ -20,6 +20,8 @@ pub struct Rewrite<'a> {
     pub absorbed: &'a [Value],
     /// The table that `new` reads whole, where `old` read entries.
     pub table: Option<&'a Table>,
+    /// Loads that stay, and by which the new ones are in bounds.
+    pub witnesses: &'a [Value],
     /// The nodes that die with `old`, and itself.
     pub removed: &'a [Value],
     /// The bits in which the two must agree. Two stores must write the same bytes.

@@ -1,13 +1,13 @@
 //! Takes the bytes of several neighbouring loads from fewer.
 //!
-//! New loads stay within the span that the old ones cover, in the same memory state, so they trap only if
+//! New loads stay within the span that old ones cover in the same memory state, so they trap only if
 //! one of those does. The ledger drops an old load only if the new ones trap whenever it would.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::accesses::Access;
+use super::accesses::{Access, hull, neighbours};
 use super::context::Cx;
 use super::gather::sources;
 use super::search::MOST_SOURCES;
@@ -15,8 +15,17 @@ use crate::analysis::moves::{self, Move, Source};
 use crate::analysis::{Byte, ByteMap};
 use crate::ir::{Address, Lane, Load, LoadKind, NodeKind, Sign, Value};
 
+/// Where new loads start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Framing {
+    /// At the first byte that is wanted, or so that the bytes need not move.
+    Fitted,
+    /// Whole vectors from the start of the span, so that the channels of interleaved data share their loads.
+    Aligned,
+}
+
 /// `goal`, with the bytes that it takes from several neighbouring loads taken from fewer.
-pub fn reload(cx: &mut Cx, goal: &ByteMap) -> Option<ByteMap> {
+pub fn reload(cx: &mut Cx, goal: &ByteMap, framing: Framing) -> Option<ByteMap> {
     let state = cx.graph[cx.root].state;
     let mut loads = sources(goal);
     loads.retain(|&mut source| cx.graph[source].state == state && matches!(cx.graph[source].kind, NodeKind::Load(_)));
@@ -26,7 +35,7 @@ pub fn reload(cx: &mut Cx, goal: &ByteMap) -> Option<ByteMap> {
         let group: Vec<_> = accesses.extract_if(.., |access| access.base == base).collect();
         // So many scalars are better loaded into their lanes than each into a vector of its own.
         if group.len() > 1 || count <= MOST_SOURCES || cx.graph[group[0].node].is_vector() {
-            reload_group(cx, &group, &mut reloaded);
+            reload_group(cx, &group, framing, &mut reloaded);
         }
     }
     (reloaded != *goal).then_some(reloaded)
@@ -36,7 +45,7 @@ fn load_of(cx: &Cx, access: &Access) -> Option<Load> {
     if let NodeKind::Load(load) = cx.graph[access.node].kind { Some(load) } else { None }
 }
 
-fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()> {
+fn reload_group(cx: &mut Cx, group: &[Access], framing: Framing, goal: &mut ByteMap) -> Option<()> {
     let position = |byte: &Byte| {
         let (source, index) = byte.place()?;
         let access = group.iter().find(|access| access.node == source)?;
@@ -53,13 +62,20 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
     }
     let wanted = goal.each_ref().map(position);
     let (pointer, address) = (cx.graph[anchor.node].args[0], load_of(cx, anchor)?.address);
-    let covered =
-        group.iter().map(|access| access.bytes.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
     let readable = cx.settings.guarded.and_then(|guarded| guarded.readable.iter().find(|span| span.0 == pointer));
-    let span = readable.map_or(covered, |&(_, length)| anchor.displacement..anchor.displacement + length);
     let mut positions: SmallVec<[i64; 16]> = wanted.iter().flatten().map(|want| want.0).collect();
     positions.sort_unstable();
-    let windows = windows(&positions, &span);
+    let span = match readable {
+        Some(&(_, length)) => anchor.displacement..anchor.displacement + length,
+        None if framing == Framing::Aligned => span_with_neighbours(cx, anchor)?,
+        None => hull(group.iter().map(|access| access.bytes.clone()))?,
+    };
+    let mut windows = windows(&positions, &span);
+    if framing == Framing::Aligned && let Some(aligned) = aligned(&positions, &span) && (2..=windows.len()).contains(&aligned.len()) {
+        windows = aligned;
+    } else if let [window] = &mut windows[..] && let Some(start) = unmoved_start(&wanted, &span) && window.start != start {
+        *window = start..start + 16;
+    }
     if windows.len() >= group.len().max(2) {
         return None;
     }
@@ -101,6 +117,35 @@ fn reload_group(cx: &mut Cx, group: &[Access], goal: &mut ByteMap) -> Option<()>
         }
     }
     Some(())
+}
+
+/// The bytes from the address of `anchor` on that the loads of its memory state cover.
+fn span_with_neighbours(cx: &mut Cx, anchor: &Access) -> Option<Range<i64>> {
+    let neighbours = neighbours(cx, anchor);
+    let lowest = neighbours.iter().min_by_key(|access| access.bytes.start)?;
+    let highest = neighbours.iter().max_by_key(|access| access.bytes.end)?;
+    cx.ledger.witnesses.extend([lowest.node, highest.node]);
+    Some(lowest.bytes.start.max(anchor.displacement)..highest.bytes.end.max(anchor.bytes.end))
+}
+
+/// The start of a vector within `span` that has each of the `wanted` bytes where it is wanted.
+fn unmoved_start(wanted: &[Option<(i64, bool)>; 16], span: &Range<i64>) -> Option<i64> {
+    let mut starts = wanted.iter().zip(0..).filter_map(|(want, byte)| Some(want.filter(|want| !want.1)?.0 - byte));
+    let start = starts.next().filter(|start| (span.start..=span.end - 16).contains(start))?;
+    let holds = |want: &(i64, bool)| (start..start + 16).contains(&want.0);
+    (starts.all(|other| other == start) && wanted.iter().flatten().all(holds)).then_some(start)
+}
+
+/// The vectors that hold the sorted `positions` if `span` is cut into whole ones, and each has them in the same bytes.
+fn aligned(positions: &[i64], span: &Range<i64>) -> Option<SmallVec<[Range<i64>; 4]>> {
+    let within = |at: &i64| (at - span.start).rem_euclid(16);
+    let vectors = positions.chunk_by(|a, b| a - within(a) == b - within(b));
+    let first = vectors.clone().next()?;
+    let window = |own: &[i64]| {
+        let start = own[0] - within(&own[0]);
+        (start + 16 <= span.end && own.iter().map(within).eq(first.iter().map(within))).then_some(start..start + 16)
+    };
+    vectors.map(window).collect()
 }
 
 /// The load, or the same one if this trial has it already.

@@ -140,6 +140,7 @@ impl Run<'_, '_> {
             let summing = cx.settings.guarded.map_or(&[][..], |guarded| &guarded.totals);
             cx.totals = Totals::find(cx.graph, &cx.demand, &order, summing);
             cx.sums = Default::default();
+            cx.loads = order.iter().copied().filter(|&value| matches!(cx.graph[value].kind, NodeKind::Load(_))).collect();
         }
         cx.computed.clear();
         cx.accesses.clear();
@@ -262,6 +263,7 @@ impl Run<'_, '_> {
         cx.root_bytes = stages.contains(&Stage::Early).then(|| networks::root_bytes(cx)).flatten();
         cx.ledger.absorbed.clear();
         cx.ledger.tables.clear();
+        cx.ledger.witnesses.clear();
         let orders = [expr, expr.and_then(|expr| expr.commuted())];
         let mut best: Option<(Score, _, _)> = None;
         for rule in rules {
@@ -294,6 +296,7 @@ impl Run<'_, '_> {
                 new,
                 absorbed: cx.ledger.absorbed_by(new),
                 table: cx.ledger.table_of(new),
+                witnesses: &cx.ledger.witnesses,
                 removed: cx.ledger.died(),
                 demanded: cx.demanded,
                 total_of: cx.totals.lane(old),

@@ -58,6 +58,8 @@ pub struct Draft {
     pub readable: Vec<(Value, i64)>,
     /// The locals of which only the total of these lanes is read.
     pub totals: Vec<(Local, Lane)>,
+    /// Locals that each iteration leaves equal to a carried one, with that one.
+    pub twins: Vec<(Local, Local)>,
 }
 
 impl Step {

@@ -44,6 +44,7 @@ pub fn emit(draft: &Draft, layout: &Layout, frame: Frame) -> Emitted {
         code,
         held: vec![None; count],
         reads_memory: vec![false; count],
+        is_loaded: vec![false; count],
         labels: 0,
         leave: 0,
     };
@@ -73,6 +74,8 @@ struct Writer<'a> {
     /// The local that has each value.
     held: Vec<Option<Local>>,
     reads_memory: Vec<bool>,
+    /// The loads that have been made for their one reader.
+    is_loaded: Vec<bool>,
     /// How many blocks are open, and how many were when the label for leaving began.
     labels: u32,
     leave: u32,
@@ -134,7 +137,11 @@ impl<'a> Writer<'a> {
                 _ => Kind::MemorySize(self.draft.memory),
             };
             self.push(kind, Some(if self.is_trivial(value) { root } else { value }));
-            if node.readers() > 1 && !self.is_trivial(value) {
+            // In order, each load is also a step.
+            let is_step = self.draft.keeps_order && matches!(node.kind, NodeKind::Load(_));
+            if is_step && node.readers() == 2 && value != root {
+                self.is_loaded[value.index()] = true;
+            } else if node.readers() > 1 && !self.is_trivial(value) {
                 let local = self.hold(value);
                 self.push(Kind::Tee(local), Some(value));
             }
@@ -143,7 +150,7 @@ impl<'a> Writer<'a> {
 
     /// Puts `value` in a local.
     fn save(&mut self, value: Value) {
-        if self.held[value.index()].is_none() && !self.is_trivial(value) {
+        if self.held[value.index()].is_none() && !self.is_loaded[value.index()] && !self.is_trivial(value) {
             self.value(value);
             let tee = self.code.instrs.pop_if(|last| matches!(last.kind, Kind::Tee(_)));
             let local = self.held[value.index()].filter(|_| tee.is_some()).unwrap_or_else(|| self.hold(value));
@@ -275,6 +282,9 @@ impl<'a> Writer<'a> {
         with(Action::Result).chain(test).chain(sets.clone().map(|set| set.1)).for_each(|value| self.value(value));
         sets.rev().for_each(|(local, _)| self.push(Kind::Set(local), None));
         if finishes.is_some() {
+            for kind in draft.twins.iter().flat_map(|&(twin, carried)| [Kind::Get(carried), Kind::Set(twin)]) {
+                self.push(kind, None);
+            }
             self.push(if test.is_some() { Kind::BrIf(self.frame.finish) } else { Kind::Br(self.frame.finish) }, None);
         }
     }

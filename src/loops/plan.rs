@@ -120,9 +120,11 @@ impl Planner<'_> {
             Err(Refusal::NoGain) => self.lengthened().map(|longer| vec![longer]),
             Err(refusal) => Err(refusal),
         };
-        // Packing must be clearly the better, since its guard takes longer.
+        // Packing must clearly do less work, since its guard takes longer.
+        let weights = &self.drafter.settings.weights;
+        let work = |candidate: &Candidate| weights.share(&candidate.time().work, &candidate.replaced.work);
         match (self.unrolled(), copies) {
-            (Some(unrolled), Ok(copies)) if 10 * self.share(&unrolled) > 11 * self.share(&copies[0]) => Ok(copies),
+            (Some(unrolled), Ok(copies)) if 15 * work(&unrolled) > 16 * work(&copies[0]) => Ok(copies),
             (Some(unrolled), _) => Ok(vec![unrolled]),
             (None, copies) => copies,
         }

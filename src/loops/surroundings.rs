@@ -130,6 +130,11 @@ impl<'a> Surroundings<'a> {
         Some(graph.resolve(wiring.defined_value(local, wiring.assignments.reaching(layout, local, site))?))
     }
 
+    /// Whether `a` and `b` hold one and the same value at `site`, so that what is known of its readers holds of both.
+    pub fn are_copies(&self, [a, b]: [Local; 2], site: Site) -> bool {
+        self.value_before(a, site).is_some_and(|value| self.value_before(b, site) == Some(value))
+    }
+
     pub fn facts_before(&self, local: Local, site: Site) -> Facts {
         self.value_before(local, site).map_or(Facts::NOTHING, |value| self.facts(value, site, DEEPEST_FACT))
     }

@@ -96,7 +96,13 @@ fn input_of(cx: &Cx, byte: Byte) -> Option<Input> {
     let leaves = leaves(cx, byte);
     let kept = leaves.iter().find_map(|leaf| leaf.source().filter(|_| matches!(leaf, Byte::Of(..))))?;
     let is_kept = |input: &Input| leaves.contains(&input.byte(cx, 0));
-    leaves.iter().find_map(|leaf| {
+    // Where one side is a minimum, the mask is for the other.
+    let limited = leaves.iter().find_map(|&leaf| {
+        let (Expr { op: Op::Int(_, shape), a: vector, .. }, _) = limit(cx, leaf)? else { return None };
+        let (lane, (_, at)) = (shape.lane(), leaf.place()?);
+        Some(Input { vector, lane, index: at / lane.bytes(), truncated: None }).filter(is_kept)
+    });
+    let tested = leaves.iter().find_map(|leaf| {
         let (mask, at) = leaf.place()?;
         let test = cx.orders(mask).find(|test| cx.constant(test.b).is_some())?;
         match (test.op, cx.expr(kept)) {
@@ -109,9 +115,7 @@ fn input_of(cx: &Cx, byte: Byte) -> Option<Input> {
                     })
                 };
                 let chain = std::iter::successors(Some(test.a), |value| Some(operand(value)?.a)).take(3);
-                // Compilers also move the last addition past the test.
-                let sums = leaves.iter().filter_map(|leaf| leaf.source()).filter(|&sum| added(cx, sum, test.a, lane).is_some());
-                sums.chain(chain).map(|vector| Input { vector, lane, index: at / lane.bytes(), truncated: None }).find(is_kept)
+                chain.map(|vector| Input { vector, lane, index: at / lane.bytes(), truncated: None }).find(is_kept)
             }
             (
                 Op::FloatCompare(_, Shape::Vector(lane)),
@@ -122,7 +126,8 @@ fn input_of(cx: &Cx, byte: Byte) -> Option<Input> {
             }
             _ => None,
         }
-    })
+    });
+    tested.or(limited.filter(|_| logic(cx, byte).is_some()))
 }
 
 /// The constant by which each lane of `sum` is more than that of `value`.
@@ -270,6 +275,7 @@ impl Case<'_, '_> {
         if value == vector {
             return Known::from_range(lane, self.numbers());
         }
+        // Compilers move the last addition past the test.
         let before = added(cx, vector, value, lane).map(|added| self.numbers().map(|number| number - added));
         if let Some(before) = before.filter(|before| before.fits(lane, Sign::Signed)) {
             return Known::from_range(lane, before);

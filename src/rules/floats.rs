@@ -1,10 +1,11 @@
 //! Float operations that x64 lacks, where what is known of the operands allows a cheap one.
 
+use super::selects::as_select;
 use crate::analysis::Range;
 use crate::analysis::floats::Nan;
 use crate::engine::context::{Cx, Expr};
 use crate::ir::concrete::{float_bits, float_value};
-use crate::ir::{Conversion, Float, Int, Lane, Op, Shape, Sign, Value};
+use crate::ir::{Conversion, Float, Int, Lane, Op, Relation, Shape, Sign, Value};
 
 /// convert_u(x) = convert_s(x), where the top bit is clear
 pub fn signed_conversion(cx: &mut Cx, root: Expr) -> Option<Value> {
@@ -86,6 +87,25 @@ pub fn clamp_after_truncation(cx: &mut Cx, root: Expr) -> Option<Value> {
     let truncated = cx.add(root.op, &[steps.last()?.0]);
     let limits = steps.into_iter().rev().filter_map(|(_, limit)| limit);
     Some(limits.fold(truncated, |value, (extreme, limit)| cx.int_with(extreme, to, value, limit as u64)))
+}
+
+/// abs(x) < c ? trunc_sat(x) : 0 = trunc_sat(x), where only a NaN fails the test
+pub fn needless_guard(cx: &mut Cx, root: Expr) -> Option<Value> {
+    let (mask, [Some(truncated), otherwise]) = as_select(root)? else { return None };
+    let Expr { op: Op::Convert(Conversion::TruncSat(_), Shape::Vector(_), lane @ Lane::F32), a: x, .. } =
+        cx.expr(truncated)?
+    else {
+        return None;
+    };
+    let shape = Shape::Vector(lane);
+    let is_test = |test: &Expr| {
+        test.op == Op::FloatCompare(Relation::Lt, shape)
+            && cx.is(test.a, Op::Float(Float::Abs, shape)).is_some_and(|magnitude| magnitude.a == x)
+    };
+    let limit = float_value(lane, cx.splat_of(cx.orders(mask).find(is_test)?.b, lane)?);
+    let (range, is_zero) = (cx.tracer().float_range(x, lane), |value| cx.demanded & !cx.facts(value).zeros == 0);
+    (-limit < range.min && range.max < limit && (range.nan == Nan::Never || otherwise.is_none_or(is_zero)))
+        .then_some(truncated)
 }
 
 /// min(x, y) = pmin(x, y), which gives x if that is NaN or the two are equal

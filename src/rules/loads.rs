@@ -3,13 +3,17 @@
 use crate::analysis::{Byte, moves};
 use crate::engine::context::Cx;
 use crate::engine::gather::{gather, sources};
-use crate::engine::reload::reload;
+use crate::engine::reload::{Framing, reload};
 use crate::ir::{Load, LoadKind, NodeKind, Value};
 
 /// gather(bytes of narrow loads) = shuffle(wide loads)
 pub fn merge(cx: &mut Cx) -> Option<Value> {
-    let reloaded = reload(cx, &cx.root_bytes?)?;
-    gather(cx, &reloaded, cx.demanded)
+    let goal = cx.root_bytes?;
+    let fitted = reload(cx, &goal, Framing::Fitted);
+    // One load has nothing to share with another channel.
+    let aligned = (sources(&goal).len() > 1).then(|| reload(cx, &goal, Framing::Aligned)).flatten();
+    let candidates = [aligned.filter(|_| aligned != fitted), fitted].map(|goal| gather(cx, &goal?, cx.demanded));
+    cx.cheapest(candidates)
 }
 
 /// and(gather into any vector, its lanes) = the same gather into zero

@@ -74,6 +74,17 @@ pub fn invert(cx: &mut Cx, Expr { op, a, b, c }: Expr) -> Option<Value> {
     }
 }
 
+/// (x < 0) | (y < 0) = (x | y) < 0, and so for any logic
+pub fn join_signs(cx: &mut Cx, root: Expr) -> Option<Value> {
+    let is_sign = |test: &Expr| {
+        matches!(test.op, Op::Compare(Relation::Lt, Sign::Signed, Shape::Vector(_))) && cx.constant(test.b) == Some(0)
+    };
+    let [x, y] = [root.a, root.b].map(|mask| cx.orders(mask).find(is_sign));
+    let (x, y) = x.zip(y).filter(|(x, y)| x.op == y.op && matches!(root.op, Op::Logic(..)))?;
+    let joined = cx.add(root.op, &[x.a, y.a]);
+    Some(cx.add(x.op, &[joined, x.b]))
+}
+
 /// An operation that only copies one bit of each lane about is that bit's source, wherever the
 /// source has the bit in all places that are read: `lt_s 0` before `bitmask`, `ne 0` of a mask.
 pub fn skip_conversion(cx: &mut Cx) -> Option<Value> {

@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Byte;
 use crate::analysis::bits::Bit;
 use crate::engine::context::{Cx, Expr};
+use crate::ir::concrete::float_value;
 use crate::ir::{Float, Int, Lane, NodeKind, Op, Relation, Shape, Sign, Value};
 
 /// The root as `mask ? then : otherwise`, where `None` is zero.
-fn as_select(Expr { op, a, b, c }: Expr) -> Option<(Value, [Option<Value>; 2])> {
+pub fn as_select(Expr { op, a, b, c }: Expr) -> Option<(Value, [Option<Value>; 2])> {
     match op {
         Op::Bitselect => Some((c, [Some(a), Some(b)])),
         Op::AND => Some((b, [Some(a), None])),
@@ -21,6 +22,9 @@ fn as_select(Expr { op, a, b, c }: Expr) -> Option<(Value, [Option<Value>; 2])> 
 pub fn extreme(cx: &mut Cx, root: Expr) -> Option<Value> {
     let (mask, arms) = as_select(root)?;
     cx.orders(mask).find_map(|test| {
+        if let Some(clamp) = float_clamp(cx, test, arms) {
+            return Some(clamp);
+        }
         let negated = match test.op {
             Op::Compare(relation, sign, shape) => {
                 Some(Expr { op: Op::Compare(relation.negated(), sign, shape), ..test })
@@ -34,6 +38,22 @@ pub fn extreme(cx: &mut Cx, root: Expr) -> Option<Value> {
             extreme_by(cx, test, kept, limit)
         })
     })
+}
+
+/// x < lo ? lo : pmin(x, hi) = pmax(pmin(x, hi), lo), and the same from above
+fn float_clamp(cx: &mut Cx, test: Expr, [then, otherwise]: [Option<Value>; 2]) -> Option<Value> {
+    let Op::FloatCompare(relation, shape @ Shape::Vector(lane)) = test.op else { return None };
+    let limited = otherwise?;
+    let inner = cx.expr(limited).filter(|inner| inner.a == test.a)?;
+    let number = |value| cx.splat_of(value, lane).map(|bits| float_value(lane, bits));
+    let (limit, other) = (number(test.b)?, number(inner.b)?);
+    let kind = match (relation, inner.op) {
+        (Relation::Lt, Op::Float(Float::PMin, own)) if own == shape && limit <= other => Float::PMax,
+        (Relation::Gt, Op::Float(Float::PMax, own)) if own == shape && limit >= other => Float::PMin,
+        _ => return None,
+    };
+    (then.map_or(Some(0), |then| cx.constant(then)) == cx.constant(test.b))
+        .then(|| cx.add(Op::Float(kind, shape), &[limited, test.b]))
 }
 
 /// Whether `value` is `test.a` within a limit on the side that `test` leaves open, as the inner

@@ -38,7 +38,7 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
         return None;
     }
     let mut rest: Vec<_> = terms(cx, |_| true).into_iter().map(|term| (term, Fits::of(cx, term.value, lane))).collect();
-    let mut bundles = Vec::new();
+    let (mut bundles, is_total) = (Vec::new(), cx.totals.lane(cx.root) == Some(lane));
     let narrow = Lane::INTEGERS
         .into_iter()
         .filter(|&to| to < lane)
@@ -52,7 +52,11 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
         }
         let mut members: Vec<_> =
             rest.iter().filter(is_member).filter_map(|&(term, _)| Addend::new(cx, term, lane, fit)).collect();
-        members.sort_by_cached_key(|term| term.lanes[0][0].order(cx));
+        // In a total any lanes may pair up, and those that are computed alike can then share their instructions.
+        let maker = |term: &Addend| cx.origin(term.lanes[0][0].bytes[0]).source().and_then(|node| cx.graph[node].op());
+        let makers: Vec<_> = members.iter().map(maker).collect();
+        let kind = |term: &Addend| makers.iter().position(|&own| own == maker(term)).filter(|_| is_total);
+        members.sort_by_cached_key(|term| (kind(term), term.lanes[0][0].order(cx)));
         for bundle in members.chunks_exact(size) {
             for addend in bundle {
                 rest.remove(rest.iter().position(|other| other.0 == addend.term)?);
@@ -60,7 +64,6 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
             bundles.push((fit, bundle.to_vec()));
         }
     }
-    let is_total = cx.totals.lane(cx.root) == Some(lane);
     // Interleaving unrelated vectors costs what the pairing would save.
     let start = |term: &Addend| term.lanes[0][0].root_byte(cx).map(|(node, _)| node);
     let is_related =

@@ -12,7 +12,7 @@ use super::saturation::narrow;
 use crate::analysis::{Byte, ByteMap};
 use crate::engine::context::Cx;
 use crate::engine::gather::{gather, sources};
-use crate::engine::reload::reload;
+use crate::engine::reload::{Framing, reload};
 use crate::ir::{Lane, NodeKind, Op, Relation, Ty, Value};
 use crate::report::Pass;
 
@@ -105,8 +105,10 @@ impl<'a, 'b> Packer<'a, 'b> {
         if self.instructions_left < 0 {
             return None;
         }
-        let reloaded = (!self.cx.settings.skipped.contains(&Pass::Loads)).then(|| reload(self.cx, goal)).flatten();
-        gather(self.cx, &reloaded.unwrap_or(*goal), demanded)
+        let framing = if self.guide.is_some() { Framing::Aligned } else { Framing::Fitted };
+        let may_reload = !self.cx.settings.skipped.contains(&Pass::Loads);
+        let goal = may_reload.then(|| reload(self.cx, goal, framing)).flatten().unwrap_or(*goal);
+        gather(self.cx, &goal, demanded)
     }
 
     /// `goal`, with the bytes of each group that is worth it taken from new vector operations.

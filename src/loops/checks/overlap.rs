@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use super::bounds::Bounds;
-use super::streams::{Span, Touch, hull};
+use super::streams::{Span, Touch};
+use crate::engine::accesses::hull;
 use crate::ir::{Int, Lane, Logic, Relation, Sign, Value};
 use crate::loops::terms::Terms;
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use crate::analysis::Facts;
 use crate::analysis::affine::Affine;
+use crate::engine::accesses::hull;
 use crate::ir::memory::Memory;
 use crate::ir::{Lane, NodeKind, Shape, Value};
 use crate::loops::refusal::Refusal;
@@ -64,10 +65,6 @@ impl Span {
     pub fn touched(&self) -> Range<i64> {
         hull(self.touches.iter().map(|touch| touch.bytes.clone())).unwrap_or_default()
     }
-}
-
-pub fn hull(ranges: impl Iterator<Item = Range<i64>>) -> Option<Range<i64>> {
-    ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
 }
 
 /// The streams, those that store in the order of their first stores. This gives each load its pointer.

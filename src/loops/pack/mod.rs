@@ -144,6 +144,7 @@ pub fn pack(
         sources: guide.into_sources(),
         readable,
         totals: outline.totals,
+        twins: outline.twins,
     };
     draft.compact();
     Ok(draft)

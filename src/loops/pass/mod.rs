@@ -45,6 +45,8 @@ pub struct Outline {
     pub has_run: Option<Value>,
     /// See `Draft::totals`.
     pub totals: Vec<(Local, Lane)>,
+    /// See `Draft::twins`.
+    pub twins: Vec<(Local, Local)>,
 }
 
 pub struct Pass {
@@ -136,7 +138,8 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     }
     let last_segment = trace.skeleton.segment();
     let epilogue = trace.skeleton.close().next();
-    let lasting = lasting_locals(subject, &mut trace, &path, analysis);
+    let (lasting, twins) = lasting_locals(subject, &mut trace, &path, analysis).map(|own| (own.linear, own.twins)).unzip();
+    outline.twins = twins.unwrap_or_default();
     let exits = std::mem::take(&mut trace.exits);
     let count = Count::of(trace.terms, &exits, &latches, lasting.is_some(), &mut outline);
     if plan.width.keeps_order() && outline.exits.iter().any(|&exit| !trace.terms.is_invariant(exit)) {
@@ -170,25 +173,35 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     Ok(Pass { last_segment, ..pass })
 }
 
-/// The locals that are read after the loop but not carried, with their values, if the copy can supply them all.
-/// Only then may it do the last iteration too.
-fn lasting_locals(
-    subject: &Subject,
-    trace: &mut Trace,
-    path: &Path,
-    analysis: &Analysis,
-) -> Option<Vec<(Local, Value)>> {
+/// The locals that are read after the loop but not carried.
+#[derive(Default)]
+struct Lasting {
+    /// Each with its value in a pass, from which that in the last follows.
+    linear: Vec<(Local, Value)>,
+    /// See `Draft::twins`.
+    twins: Vec<(Local, Local)>,
+}
+
+/// `None` unless the copy can supply them all. Only then may it do the last iteration too.
+fn lasting_locals(subject: &Subject, trace: &mut Trace, path: &Path, analysis: &Analysis) -> Option<Lasting> {
     let latch = subject.region.latch().filter(|_| subject.can_finish())?;
     let exit = subject.surroundings.exit(subject.region, latch);
     let is_lasting =
         |&local: &Local| subject.is_live(local, exit) && analysis.carried.iter().all(|carried| carried.local != local);
     let zero = trace.terms.number(Lane::I32, 0);
-    let lasting = subject.surroundings.assigned(&subject.region.sites).into_iter().filter(is_lasting);
-    lasting
-        .map(|local| {
-            path.get(local).filter(|&value| in_pass(trace.terms, value, zero).is_some()).map(|value| (local, value))
-        })
-        .collect()
+    let mut lasting = Lasting::default();
+    for local in subject.surroundings.assigned(&subject.region.sites).into_iter().filter(is_lasting) {
+        let value = path.get(local)?;
+        if in_pass(trace.terms, value, zero).is_some() {
+            lasting.linear.push((local, value));
+        } else {
+            let is_twin = |&other: &Local| {
+                path.get(other) == Some(value) && subject.surroundings.are_copies([local, other], latch.site)
+            };
+            lasting.twins.push((local, analysis.carried.iter().map(|carried| carried.local).find(is_twin)?));
+        }
+    }
+    Some(lasting)
 }
 
 /// Adds the checks of memory, and lays out the stores.

@@ -128,7 +128,7 @@ impl Scalarizer<'_> {
         let (site, terms) = (graph[old].site, &mut *self.terms);
         let entry = self.loads.entry((pointer, load, site)).or_insert_with(|| {
             let new = terms.node(NodeKind::Load(load), &[pointer], site);
-            terms.lineages[new.index()] = terms.lineage(old);
+            terms.lineages[new.index()].varies |= terms.lineage(old).varies;
             (new, old)
         });
         Some(entry.0)

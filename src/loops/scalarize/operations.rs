@@ -26,7 +26,14 @@ impl Scalarizer<'_> {
             Op::Dot => Lane::I32,
             _ => return None,
         };
-        (lane.bytes() <= 4).then_some(lane)
+        (lane.bytes() <= 4 || self.wide_product(vector).is_some()).then_some(lane)
+    }
+
+    /// The product of 32-bit lanes that `vector` is, perhaps after a shift. So the rules spell a division.
+    fn wide_product(&self, vector: Value) -> Option<Value> {
+        let shift = self.operation(vector).filter(|expr| expr.op == Op::shift(Shift::Right(Sign::Unsigned), Lane::I64));
+        let product = shift.map_or(vector, |shift| shift.a);
+        matches!(self.operation(product)?.op, Op::ExtMul(Lane::I64, _, Sign::Unsigned)).then_some(product)
     }
 
     /// A term whose low bytes are `slice`. That is a lane of its operation, if that has lanes.
@@ -65,7 +72,11 @@ impl Scalarizer<'_> {
             }
             Op::Shift(kind, _) => {
                 let count = self.terms.exact(b, Sign::Unsigned)? as u32 % lane.bits();
-                let shifted = self.read(slice.of(a), if let Shift::Right(sign) = kind { Some(sign) } else { None });
+                let shifted = match kind {
+                    _ if lane == Lane::I64 => self.computed(slice.of(a)),
+                    Shift::Right(sign) => self.read(slice.of(a), Some(sign)),
+                    _ => self.read(slice.of(a), None),
+                };
                 self.terms.shifted(kind, shifted, count.into())
             }
             Op::Compare(..) | Op::FloatCompare(..) => {
@@ -99,7 +110,10 @@ impl Scalarizer<'_> {
     }
 
     fn product(&mut self, factors: [Slice; 2], sign: Sign) -> Value {
-        let [x, y] = factors.map(|factor| self.read(factor, Some(sign)));
+        let [x, y] = factors.map(|factor| {
+            let narrow = self.read(factor, Some(sign));
+            self.terms.resized(narrow, factor.lane.doubled().max(Lane::I32))
+        });
         self.terms.int(Int::Mul, x, y)
     }
 

@@ -2,6 +2,7 @@
 //! of a pass is seen to be, and each node stands in the earliest segment that has its operands.
 
 mod affine;
+mod blends;
 mod clamps;
 mod simplify;
 
@@ -158,6 +159,10 @@ impl Terms {
         let ty = self.ty(value);
         if !matches!(ty, Ty::I32 | Ty::I64) || self.graph[value].args.is_empty() {
             return value;
+        }
+        if let Some(range) = self.blend_range(value) {
+            let known = self.known(value).within(range);
+            self.facts[value.index()] = Facts::from_lanes(Shape::Scalar(Lane::I32), true, |_| known);
         }
         // Sums are found from the bottom up, so that no depth limit cuts one short.
         if !self.lineage(value).varies {

@@ -32,6 +32,13 @@ impl Terms {
         let literal = self.exact(b, Sign::Signed).map(|number| number as i64);
         match (op, literal) {
             (Op::Int(Int::Add, _) | Op::Shift(..) | Op::Logic(Logic::Xor, _), Some(0)) => Some(a),
+            (Op::Shift(Shift::Right(sign), Shape::Scalar(Lane::I32)), Some(count @ 2..16)) => {
+                self.rounded_in_steps(a, sign, count)
+            }
+            (Op::Shift(Shift::Right(Sign::Unsigned), Shape::Scalar(Lane::I64)), Some(count @ 1..64)) => {
+                self.division(a, count as u32)
+            }
+            (Op::Convert(Conversion::Bits(_), Shape::Scalar(Lane::I32), Lane::I64), _) => self.unextended(a),
             (Op::Int(Int::Mul, _), Some(1)) => Some(a),
             (Op::Int(Int::Sub, _), Some(number)) => Some(self.int_with(Int::Add, a, number.wrapping_neg())),
             (Op::Int(Int::Add, _), Some(number)) => {
@@ -40,7 +47,14 @@ impl Terms {
                 Some(self.int_with(Int::Add, inner.a, number.wrapping_add(earlier)))
             }
             (Op::Logic(Logic::And, ty), Some(bits)) => {
-                (!(self.facts(a).zeros | bits as u128) & ty.all_bits() == 0).then_some(a)
+                let is_within = |value: Value| !(self.facts(value).zeros | bits as u128) & ty.all_bits() == 0;
+                if is_within(a) {
+                    return Some(a);
+                }
+                // !x & 255 = x ^ 255 for a byte
+                let flip = self.expr(a).filter(|flip| flip.op == Op::Logic(Logic::Xor, ty) && is_within(flip.a))?;
+                let flipped = self.constant(ty, self.graph.constant(flip.b)? & bits as u128);
+                Some(self.logic(Logic::Xor, flip.a, flipped))
             }
             // Compilers spell i + 1 as i | 1 where i is even, in some lanes and not in others.
             (Op::Logic(Logic::Or, ty), Some(bits)) => {
@@ -71,6 +85,38 @@ impl Terms {
             (Op::Int(Int::Sub, _) | Op::Logic(Logic::Xor, _), None) => self.absolute_by_logic(expr),
             _ => None,
         }
+    }
+
+    /// (x + c * 2^j) >> k = ((x >> j) + c) >> (k - j), where only the sum would need more than 16 bits
+    fn rounded_in_steps(&mut self, sum: Value, sign: Sign, count: i64) -> Option<Value> {
+        let Expr { a: x, b, .. } = self.expr(sum).filter(|sum| sum.op == Op::Int(Int::Add, Shape::Scalar(Lane::I32)))?;
+        let bias = self.exact(b, Sign::Signed).filter(|bias| (1..1 << 15).contains(bias))? as i64;
+        let (first, known) = (count.min(bias.trailing_zeros().into()), self.known(x));
+        let narrow = Sign::BOTH.into_iter().find(|&own| known.range(sign).fits(Lane::I16, own))?;
+        let is_needless = Sign::BOTH.into_iter().any(|own| self.known(sum).fits(Lane::I16, own));
+        (first > 0 && !is_needless && (sign == Sign::Signed || narrow == sign || known.is_non_negative())).then(|| {
+            let halved = self.shifted(Shift::Right(sign), x, first);
+            let raised = self.int_with(Int::Add, halved, bias >> first);
+            self.shifted(Shift::Right(sign), raised, count - first)
+        })
+    }
+
+    /// The i32 that the i64 `value` is the unsigned extension of.
+    fn unextended(&self, value: Value) -> Option<Value> {
+        let extend = Op::Convert(Conversion::Bits(Sign::Unsigned), Shape::Scalar(Lane::I64), Lane::I32);
+        self.expr(value).filter(|expr| expr.op == extend).map(|expr| expr.a)
+    }
+
+    /// (x * m) >> k = x / d in 64 bits, where m is 2^k / d rounded up, and x is too small for the error to show
+    fn division(&mut self, product: Value, count: u32) -> Option<Value> {
+        let Expr { a, b, .. } = self.expr(product).filter(|expr| matches!(expr.op, Op::Int(Int::Mul, _)))?;
+        let (x, factor) = (self.unextended(a)?, self.exact(b, Sign::Unsigned).filter(|m| (1..1 << 32).contains(m))?);
+        let divisor = ((1 << count) + factor - 1) / factor;
+        let error = (factor * divisor - (1 << count)) * self.known(x).range(Sign::Unsigned).max;
+        (error < 1 << count && (3..1 << 31).contains(&divisor)).then(|| {
+            let quotient = self.int_with(Int::Div(Sign::Unsigned), x, divisor as i64);
+            self.resized(quotient, Lane::I64)
+        })
     }
 
     /// How a comparison comes out, if it always does so.

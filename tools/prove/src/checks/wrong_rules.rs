@@ -86,6 +86,7 @@ fn verdict(decider: &Decider, rule: Rule, form: Form) -> Result<Verdict> {
             new,
             absorbed: &absorbed,
             table: None,
+            witnesses: &[],
             removed: &[old],
             demanded,
             total_of,

@@ -62,7 +62,7 @@ pub struct Group {
 }
 
 /// The new loads, with the old loads of the same memory state near them.
-pub fn groups_of_loads(world: World, olds: &[Value], new: Value) -> Vec<Group> {
+pub fn groups_of_loads(world: World, olds: &[Value], new: Value, witnesses: &[Value]) -> Vec<Group> {
     let graph = world.graph;
     let load =
         |value: Value, age| Member::of(graph, value, age).filter(|_| matches!(graph[value].kind, NodeKind::Load(_)));
@@ -71,7 +71,7 @@ pub fn groups_of_loads(world: World, olds: &[Value], new: Value) -> Vec<Group> {
         return Vec::new();
     }
     let old_loads =
-        olds.iter().copied().chain(cut::cone(world, olds, |_| true)).filter_map(|value| load(value, Age::Old));
+        olds.iter().chain(witnesses).copied().chain(cut::cone(world, olds, |_| true)).filter_map(|value| load(value, Age::Old));
     let (mut groups, mut sums) = (Vec::<Group>::new(), Sums::default());
     for member in new_loads.into_iter().chain(old_loads) {
         let mut in_its_state =

@@ -20,7 +20,7 @@ pub fn prove(decider: &Decider, rewrite: &Rewrite) -> Result<Verdict> {
         return Ok(bounds.max(prove_values(Prover { decider, world: World { places: &places, ..world } }, rewrite)?));
     }
     let olds: Vec<_> = rewrite.absorbed.iter().rev().copied().chain([rewrite.old]).collect();
-    let groups = accesses::groups_of_loads(world, &olds, rewrite.new);
+    let groups = accesses::groups_of_loads(world, &olds, rewrite.new, rewrite.witnesses);
     // Distances are proved before anything relies on them.
     let addresses = groups.iter().try_fold(Verdict::Proved, |worst, group| {
         group.prove(Prover { decider, world }, rewrite).map(|verdict| worst.max(verdict))
