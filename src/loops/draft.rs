@@ -50,6 +50,9 @@ pub struct Draft {
     pub memory: Memory,
     /// See `Mixing::None`.
     pub keeps_order: bool,
+    /// If each stream is only known to lie within one page: how many there are. The first pass must then access them all,
+    /// so that it traps before its first store wherever the original does.
+    pub traps_at_once: Option<usize>,
     /// Within a segment, in the order in which they run.
     pub steps: Vec<Step>,
     /// For each node, the offset of the instruction that it was made from, if that is known.
@@ -98,7 +101,14 @@ impl Draft {
         };
         self.steps.iter().all(|step| graph[step.node].site == step.site)
             && (!self.keeps_order || self.loads_in_order())
+            && self.traps_at_once.is_none_or(|streams| self.accessed_streams() == streams)
             && graph.values().all(|value| can_read(&graph[value]))
+    }
+
+    fn accessed_streams(&self) -> usize {
+        let accesses = self.graph.values().filter(|&value| self.graph.access(value).is_some());
+        let pointers: BTreeSet<_> = accesses.map(|value| self.graph[value].args[0]).collect();
+        self.readable.iter().filter(|(pointer, _)| pointers.contains(pointer)).count()
     }
 
     /// Whether it reads a running total, which it does not have: that is a phi with nothing to feed it. The analysis may

@@ -16,7 +16,7 @@
 //!
 //! A pass changes nothing until all its checks have passed. So whatever is amiss, the original code takes over at
 //! the start of an iteration, and every trap, panic and `break` happens there. A vector loop that is only unrolled
-//! keeps its accesses in order instead, and traps as the original does.
+//! keeps its accesses in order instead, and traps as the original does. So may a copy for short runs, in its first pass.
 //!
 //! | Part | Modules |
 //! |---|---|

@@ -17,6 +17,8 @@ const LONGEST_PASS: usize = 6000;
 const LONGEST_VARIED_PASS: usize = 600;
 /// A pass of fewer instructions is doubled, so that counting takes less of its time.
 const SHORT_PASS: i32 = 32;
+/// A tail without `memory.size` takes runs of up to so many times what the copy before it could be entered for.
+const TAIL_REACH: i64 = 4;
 /// How many invariant branches may double the number of copies.
 const MOST_UNSWITCHED: usize = 2;
 
@@ -71,7 +73,7 @@ impl Planner<'_> {
     }
 
     fn plan(&self, iterations: usize, mixing: Mixing) -> Plan {
-        Plan { width: Width { iterations, mixing }, blends: true, follows_copy: self.follows_copy }
+        Plan { width: Width { iterations, mixing }, blends: true, follows_copy: self.follows_copy, is_tail: false }
     }
 
     fn share(&self, candidate: &Candidate) -> Score {
@@ -167,12 +169,12 @@ impl Planner<'_> {
         let plan = self.plan(iterations, mixing);
         let first = self.draft(plan);
         let is_legal = matches!(first, Ok(_) | Err(Refusal::NoGain));
+        let may_scalarize = has_vectors && self.may_vary(iterations) && analysis.stores && !analysis.has_inner_loops;
         let others = [
             (has_vectors && self.may_vary(iterations)).then(|| self.plan(iterations, other)),
-            (has_vectors && self.may_vary(iterations) && analysis.stores && !analysis.has_inner_loops)
-                .then(|| self.plan(iterations, Mixing::Afresh)),
-            (has_vectors && self.may_vary(iterations) && analysis.stores && !analysis.has_inner_loops && iterations == 1)
-                .then(|| self.plan(2 * iterations, Mixing::Afresh)),
+            may_scalarize.then(|| self.plan(iterations, Mixing::Afresh)),
+            // The compiler may have filled its vectors with lanes that are wider than they need be.
+            (may_scalarize && iterations == 1).then(|| self.plan(2, Mixing::Afresh)),
             analysis.has_gaps.then_some(Plan { blends: false, ..plan }),
             // Lanes of one channel may fill only half a vector.
             (analysis.has_channels_in_memory && iterations < 16 && !has_vectors && self.may_vary(iterations))
@@ -211,25 +213,29 @@ impl Planner<'_> {
         let (Drafter { subject, effort, .. }, analysis) = (*self.drafter, self.analysis);
         let Some(plan) = best.plan else { return vec![best] };
         let (is_hot, iterations) = (effort == Effort::Hot, plan.width.iterations);
-        let of = |iterations, follows_copy| Plan { width: Width { iterations, ..plan.width }, follows_copy, ..plan };
+        let of = |iterations| Plan { width: Width { iterations, ..plan.width }, ..plan };
+        let tail_of = |iterations| Plan { follows_copy: true, is_tail: true, ..of(iterations) };
         // Rows are often short, so only a loop that is not in another one gains by a longer pass.
         let times = self
             .lengthening(best.time(), 2 * SHORT_PASS)
             .filter(|_| !subject.is_inner() && (is_hot || subject.has_vectors));
         let times = times.filter(|times| self.length(times * iterations) <= LONGEST_PASS);
-        let mut copies = match times.map(|times| self.draft(of(times * iterations, plan.follows_copy))) {
-            Some(Ok(longer)) => {
-                let needs_tail = (!subject.has_vectors || iterations >= 16) && best.fewest_passes < 4;
-                [longer]
-                    .into_iter()
-                    .chain(needs_tail.then(|| self.draft(of(iterations, true))).into_iter().flatten())
-                    .collect()
+        let mut copies = match times.map(|times| (times, self.draft(of(times * iterations)))) {
+            Some((times, Ok(mut longer))) => {
+                let needs_tail = !subject.has_vectors || iterations >= 16;
+                let tail = needs_tail.then(|| self.draft(tail_of(iterations)).ok()).flatten();
+                let tail = tail.filter(|tail| tail.fewest_passes < longer.fewest_passes * times as i64);
+                // Its guard is the cheaper one, so it keeps the runs that the longer pass would hardly shorten.
+                if tail.as_ref().is_some_and(|tail| tail.draft.traps_at_once.is_some()) {
+                    longer.fewest_passes *= TAIL_REACH;
+                }
+                [longer].into_iter().chain(tail).collect()
             }
             _ => vec![best],
         };
         let is_row = !subject.has_vectors && !analysis.has_fixed_count && analysis.narrowest <= 2 && iterations > 1;
         if is_row && (is_hot || subject.is_inner() && analysis.narrowest == 1) {
-            copies.extend(self.draft(of(iterations / 2, true)).ok().filter(|tail| tail.fewest_passes == 1));
+            copies.extend(self.draft(tail_of(iterations / 2)).ok().filter(|tail| tail.fewest_passes == 1));
         }
         copies
     }

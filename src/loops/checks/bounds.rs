@@ -3,7 +3,7 @@
 use super::streams::Span;
 use crate::analysis::Facts;
 use crate::ir::memory::Memory;
-use crate::ir::{Int, Lane, NodeKind, Relation, Sign, Value};
+use crate::ir::{Int, Lane, Logic, NodeKind, Relation, Sign, Value};
 use crate::loops::skeleton::GUARD;
 use crate::loops::terms::Terms;
 
@@ -71,6 +71,16 @@ impl Bounds {
             violations.push(terms.compare(Relation::Lt, Sign::Signed, lowest, zero));
         }
         violations
+    }
+
+    /// A condition that holds unless `span` is within one page in all passes, and so either in bounds throughout or
+    /// nowhere. This needs no `memory.size`.
+    pub fn leaves_its_page(&self, terms: &mut Terms, span: &Span) -> Option<Value> {
+        let is_likely_to_stay = span.length <= PAGE_BYTES / 64 && !self.memory.is_64;
+        let Extent { lowest, highest } = self.extent(terms, span).filter(|_| is_likely_to_stay)?;
+        let last = terms.int_with(Int::Add, highest, span.length - 1);
+        let (differing, within_page) = (terms.logic(Logic::Xor, lowest, last), terms.number(Lane::I64, PAGE_BYTES - 1));
+        Some(terms.compare(Relation::Gt, Sign::Unsigned, differing, within_page))
     }
 
     /// Whether so many bytes from `start` go past the memory. Spans of one length share the subtraction.

@@ -12,7 +12,7 @@ use super::refusal::Refusal;
 use super::skeleton::{HEADER, PASS};
 use super::terms::Terms;
 use super::trace::predicate::Literal;
-use super::trace::{Accesses, Cell, Lessons, Path, Stop, Trace, learning};
+use super::trace::{Base, Accesses, Cell, Lessons, Path, Stop, Trace, learning};
 use crate::analysis::Facts;
 use crate::analysis::affine::{Affine, Atom, induction_step};
 use crate::ir::{Lane, Local, Logic, Op, Shape, Sign, Ty, Value};
@@ -233,10 +233,16 @@ fn filling(trace: &mut Trace, carried: &[Carried]) -> Option<(usize, i64)> {
     /// A row that is a run-time stride from the next is worth a vector only if it has so many bytes.
     const SHORTEST_ROW: usize = 4;
     let (terms, lane) = (&*trace.terms, trace.accesses.memory?.address_lane());
-    let mut touched: BTreeMap<_, (BTreeSet<i64>, i64)> = BTreeMap::new();
+    let mut touched: BTreeMap<_, (Base, BTreeSet<_>, i64)> = BTreeMap::new();
     for access in trace.events.iter().map(|event| event.access) {
-        let (bytes, narrowest) = touched.entry(access.base).or_insert((BTreeSet::new(), access.size));
-        bytes.extend(access.bytes());
+        // Addresses from the lanes of one vector of indices are one stream.
+        let whole = |&(atom, coefficient): &(Atom, u64)| match atom {
+            Atom::Lane(value, _) => (Atom::Lane(value, 0), coefficient),
+            Atom::Trips(_) => (atom, coefficient),
+        };
+        let stream: Vec<_> = trace.accesses.base(access.base).terms.iter().map(whole).collect();
+        let (_, bytes, narrowest) = touched.entry(stream).or_insert((access.base, BTreeSet::new(), access.size));
+        bytes.extend(access.bytes().map(|byte| (access.base, byte)));
         *narrowest = access.size.min(*narrowest);
     }
     let has_channels = carried.iter().any(|carried| matches!(carried.role, Role::Channel(_)));
@@ -244,7 +250,7 @@ fn filling(trace: &mut Trace, carried: &[Carried]) -> Option<(usize, i64)> {
         let role = carried.iter().find(|carried| matches!(atom, Atom::Lane(value, _) if value == carried.unknown));
         role.is_some_and(|carried| matches!(carried.role, Role::Induction { .. }))
     };
-    let streams = touched.into_iter().filter_map(|(base, (bytes, narrowest))| {
+    let streams = touched.into_values().filter_map(|(base, bytes, narrowest)| {
         let base = trace.accesses.base(base);
         let in_inner_loop = base.terms.iter().any(|term| terms.segment_of(term.0) > HEADER.next());
         let fresh = match step(terms, carried, base, lane) {

@@ -79,7 +79,7 @@ pub fn pack(
         piece.bytes.iter().zip(piece.address.offset..).filter_map(|(byte, offset)| Some((byte.source()?, offset)))
     });
     shapes.stages = is_single.then(|| Stages::of(&mut terms, &shapes, &stored.collect())).flatten();
-    let Pass { outline, skeleton, memory, streams, pieces, ordered_loads, last_segment, .. } = pass;
+    let Pass { outline, skeleton, memory, streams, pieces, ordered_loads, traps_at_once, last_segment, .. } = pass;
     // A load that an earlier trace made, and this one did not, has neither an address nor checks.
     let checked: FxHashSet<_> = streams.iter().flat_map(|stream| &stream.loads).collect();
     let is_unchecked = |value: Value| matches!(terms.graph[value].kind, NodeKind::Load(_)) && !checked.contains(&value);
@@ -140,6 +140,7 @@ pub fn pack(
         skeleton,
         memory,
         keeps_order,
+        traps_at_once: traps_at_once.then_some(streams.len()),
         steps,
         sources: guide.into_sources(),
         readable,

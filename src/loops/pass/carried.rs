@@ -4,6 +4,7 @@ use super::{Outline, Plan, Reduction};
 use crate::analysis::{Byte, Facts};
 use crate::engine::context::Expr;
 use crate::ir::{Int, Lane, NodeKind, Op, Relation, Shape, Sign, Site, Ty, Value};
+use crate::loops::checks::streams::Stream;
 use crate::loops::draft::Action;
 use crate::loops::legality::{Carried, Role, addends};
 use crate::loops::refusal::Refusal;
@@ -103,12 +104,19 @@ impl<'a> State<'a> {
         terms: &mut Terms,
         path: &Path,
         (made, epilogue): (Value, Site),
+        streams: &[Stream],
         outline: &mut Outline,
     ) {
         let local = self.carried.local;
         let next = path.get(local).unwrap_or(self.current);
         let value = match self.carried.role {
             Role::Settled(_) | Role::Reduction(_) => return,
+            Role::Induction { shape: shape @ Shape::Scalar(_), step }
+                if let Some((pointer, distance)) = self.pointer(terms, shape, step, streams) =>
+            {
+                let after = after_loop(terms, pointer, epilogue);
+                terms.int_with(Int::Add, after, distance)
+            }
             Role::Induction { shape, step } => {
                 let made = terms.resized(made, if shape.lane() == Lane::I64 { Lane::I64 } else { Lane::I32 });
                 let per_pass = multiple(terms, shape, step, self.iterations);
@@ -144,6 +152,17 @@ impl<'a> State<'a> {
             }
         };
         outline.steps.push((epilogue, Action::Set(local), value));
+    }
+
+    /// A stream's pointer that it keeps a constant distance from. Going by that saves a register for its start.
+    fn pointer(&self, terms: &mut Terms, shape: Shape, step: Value, streams: &[Stream]) -> Option<(Value, i64)> {
+        let per_pass = multiple(terms, shape, step, self.iterations);
+        streams.iter().map(|stream| stream.pointer).find_map(|pointer| {
+            let phi = &terms.graph[pointer];
+            let (&[start, next], NodeKind::LoopPhi, HEADER) = (&phi.args[..], phi.kind, phi.site) else { return None };
+            (terms.expr(next)? == Expr::new(Op::Int(Int::Add, shape), &[pointer, per_pass])).then_some(())?;
+            Some((pointer, shape.lane().signed(terms.difference(self.start, start).exact()?)))
+        })
     }
 }
 

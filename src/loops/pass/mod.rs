@@ -57,6 +57,8 @@ pub struct Pass {
     pub pieces: Vec<Piece>,
     /// If the accesses keep their order: each load, with how many of the pieces come before it.
     pub ordered_loads: OrderedLoads,
+    /// See `Draft::traps_at_once`.
+    pub traps_at_once: bool,
     /// Where the stores go.
     pub last_segment: Site,
     /// Of the original code that a copy which runs once stands for.
@@ -70,6 +72,8 @@ pub struct Plan {
     pub blends: bool,
     /// Whether another copy may have moved the loop on.
     pub follows_copy: bool,
+    /// Whether that one takes all long runs.
+    pub is_tail: bool,
 }
 
 /// Straight-line code, or a loop of up to `most_iterations` that is unrolled in full.
@@ -92,7 +96,7 @@ pub fn once(subject: &Subject, workspace: &mut Workspace, most_iterations: usize
     outline.steps.push((GUARD, Action::Finish, trace.terms.number(Lane::I32, 1)));
     let exits = std::mem::take(&mut trace.exits);
     outline.exits.extend(exits.iter().map(|exit| predicate::truth(trace.terms, exit)));
-    Ok(finished(trace, &path, outline, None, true)?)
+    Ok(finished(trace, &path, outline, None, true, false)?)
 }
 
 fn unrolled(trace: &mut Trace, most_iterations: usize) -> Result<Path, Stop> {
@@ -126,9 +130,8 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     }
     trace.confirm_invariant_loads()?;
     // Only what the original is sure to do may trap.
-    if plan.width.keeps_order()
-        && !(subject.region.is_straight(subject.surroundings.function.code) && trace.exits.is_empty())
-    {
+    let is_sure = subject.region.is_straight(subject.surroundings.function.code) && trace.exits.is_empty();
+    if plan.width.keeps_order() && !is_sure {
         return Err(Refusal::NoGain.into());
     }
     for inner in &mut trace.inner_loops {
@@ -147,7 +150,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     }
     let repeats = count.repeats;
     let most_repeats = repeats.unwrap_or_else(|| trace.terms.number(Lane::I32, MOST_REPEATS));
-    let mut pass = finished(trace, &path, outline, repeats, plan.blends)?;
+    let mut pass = finished(trace, &path, outline, repeats, plan.blends, plan.is_tail && is_sure)?;
     let (terms, outline) = (&mut workspace.terms, &mut pass.outline);
     let (passes, back) = (terms.int_with(Int::Add, most_repeats, 1), terms.number(Lane::I32, -1));
     let remaining = terms.induction(passes, back, Shape::Scalar(Lane::I32), Facts::NOTHING);
@@ -157,7 +160,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let made = terms.int(Int::Sub, passes, left_over);
     outline.has_run = may_leave.then_some(made);
     for state in &states {
-        state.finish(subject, terms, &path, (made, epilogue), outline);
+        state.finish(subject, terms, &path, (made, epilogue), &pass.streams, outline);
     }
     if let (Some(latch), Some(lasting)) = (count.last_latch, lasting) {
         let (relation, sign, a, b) = latch.comparison(terms);
@@ -211,6 +214,7 @@ fn finished(
     mut outline: Outline,
     repeats: Option<Value>,
     blends: bool,
+    may_trap: bool,
 ) -> Result<Pass, Refusal> {
     let Trace { terms, accesses, skeleton, events, time, width, .. } = trace;
     let (memory, is_loop) = (accesses.memory.ok_or(Refusal::NoStream)?, skeleton.segment() > GUARD);
@@ -239,8 +243,14 @@ fn finished(
             spans.push(span);
         }
     }
-    let checks = spans.iter().flat_map(|span| bounds.violations(terms, span));
-    outline.exits.extend(checks.collect::<Vec<_>>());
+    // A short run cannot repay `memory.size`. If a page is missing, the original traps before it has stored anything.
+    let first_store = events.iter().position(|event| event.is_store).unwrap_or(events.len());
+    let is_tried_first = |span: &&Span| span.touches.iter().any(|touch| touch.time <= first_store);
+    let by_page = (may_trap && !memory.is_fixed && spans.iter().all(is_tried_first))
+        .then(|| spans.iter().map(|span| bounds.leaves_its_page(terms, span)).collect::<Option<Vec<_>>>())
+        .flatten();
+    let traps_at_once = by_page.is_some();
+    outline.exits.extend(by_page.unwrap_or_else(|| spans.iter().flat_map(|span| bounds.violations(terms, span)).collect()));
     let first_conflict = outline.exits.len();
     for (later, overtaken) in
         spans.iter().enumerate().filter(|(_, span)| !keeps_order && span.stores().next().is_some())
@@ -257,5 +267,5 @@ fn finished(
         return Err(if index < first_conflict { Refusal::TooShort } else { Refusal::Dependence });
     }
     outline.exits.retain(|&exit| !terms.graph.is_literal(exit));
-    Ok(Pass { outline, skeleton, memory, streams, pieces, ordered_loads, last_segment: GUARD, time })
+    Ok(Pass { outline, skeleton, memory, streams, pieces, ordered_loads, traps_at_once, last_segment: GUARD, time })
 }

@@ -174,3 +174,40 @@ impl Case for Bounded {
         Guard { terms, leaves, promise: Box::new(promise) }
     }
 }
+
+/// One stream of a copy for short runs. Its span is in the page of its first pointer, in every pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Paged {
+    step: i64,
+    length: i64,
+}
+
+impl Case for Paged {
+    type Flaw = Flaw;
+    const NAME: &'static str = "pages";
+
+    fn all() -> Vec<Paged> {
+        [(16, 16), (48, 64), (-16, 16), (0, 4), (1 << 20, 1)].map(|(step, length)| Paged { step, length }).to_vec()
+    }
+
+    fn flawed() -> Vec<(Paged, Flaw)> {
+        [Flaw::OneByteShort, Flaw::FirstPassOnly].map(|flaw| (Paged { step: 16, length: 16 }, flaw)).to_vec()
+    }
+
+    fn guard(&self, flaw: Option<Flaw>) -> Guard {
+        let (Paged { step, length }, mut terms, lane) = (*self, Terms::new(0), Lane::I32);
+        let repeats = input(&mut terms, lane);
+        let believed = if flaw == Some(Flaw::FirstPassOnly) { terms.number(lane, 0) } else { repeats };
+        let (setting, bounds) = Setting::new(&mut terms, (memory(false), Some(repeats)), (memory(false), Some(believed)));
+        let base = input(&mut terms, lane);
+        let span = span(&mut terms, (base, step), 0, length - i64::from(flaw == Some(Flaw::OneByteShort)));
+        let leaves = vec![bounds.leaves_its_page(&mut terms, &span).expect("the span is short, and has a step")];
+        let promise = move |encoder: &mut Encoder| {
+            let (words, first) = (encoder.terms, moved(encoder, base, lane, step, 0));
+            let page = |address| words.slice(address, PAGE_BITS, lane.bits() - PAGE_BITS);
+            let (last, own) = (plus(encoder, first, length - 1), page(encoder.value(base, lane.scalar())));
+            Promise { given: setting.given(encoder), then: [first, last].map(|end| words.equal(page(end), own)).to_vec() }
+        };
+        Guard { terms, leaves, promise: Box::new(promise) }
+    }
+}

@@ -33,6 +33,7 @@ pub fn check(decider: &Decider) -> Result<()> {
     let tally = Tally::default();
     let refuted = check_each::<count::Counted>(decider, &tally)?
         + check_each::<bounds::Bounded>(decider, &tally)?
+        + check_each::<bounds::Paged>(decider, &tally)?
         + check_each::<overlap::Pair>(decider, &tally)?;
     tally.finish("Checks of copies", 0)?;
     println!("All {refuted} wrong checks were refuted.");
