@@ -1,5 +1,5 @@
 ;; Clamps that are spelled with masks, and clamps of floats.
-;; fires: clamp-by-masks, clamp-after-truncation, pseudo-extreme
+;; fires: clamp-by-masks, clamp-after-truncation, pseudo-extreme, drop-conversion-guard
 (module
   (func $by_range_test (export "by_range_test") (param $x v128) (param $y v128) (result v128)
     (v128.bitselect
@@ -255,4 +255,61 @@
     (f32x4.min (v128.const f32x4 6 6 6 6) (local.get $x)))
 
   (func $near_minimum_with_negative_zero (export "near_minimum_with_negative_zero") (param $x v128) (param $y v128) (result v128)
-    (f32x4.min (f32x4.mul (local.get $x) (local.get $y)) (v128.const f32x4 -0 -0 -0 -0))))
+    (f32x4.min (f32x4.mul (local.get $x) (local.get $y)) (v128.const f32x4 -0 -0 -0 -0)))
+
+  (func (export "by_a_minimum_and_an_earlier_test") (param $v v128) (result v128) (local $x v128)
+    (local.set $x (i32x4.shr_s (local.get $v) (i32.const 6)))
+    (v128.andnot
+      (i32x4.min_u (i32x4.add (local.get $x) (v128.const i32x4 128 128 128 128)) (v128.const i32x4 255 255 255 255))
+      (i32x4.lt_s (local.get $x) (v128.const i32x4 -128 -128 -128 -128))))
+
+  (func (export "near_test_lets_a_negative_through") (param $v v128) (result v128) (local $x v128)
+    (local.set $x (i32x4.shr_s (local.get $v) (i32.const 6)))
+    (v128.andnot
+      (i32x4.min_u (i32x4.add (local.get $x) (v128.const i32x4 128 128 128 128)) (v128.const i32x4 255 255 255 255))
+      (i32x4.lt_s (local.get $x) (v128.const i32x4 -129 -129 -129 -129))))
+
+  (func (export "float_clamp_by_select") (param $v v128) (result v128)
+    (v128.bitselect
+      (v128.const f32x4 -1 -1 -1 -1)
+      (f32x4.pmin (local.get $v) (v128.const f32x4 1 1 1 1))
+      (f32x4.lt (local.get $v) (v128.const f32x4 -1 -1 -1 -1))))
+
+  (func (export "near_limits_cross") (param $v v128) (result v128)
+    (v128.bitselect
+      (v128.const f32x4 2 2 2 2)
+      (f32x4.pmin (local.get $v) (v128.const f32x4 1 1 1 1))
+      (f32x4.lt (local.get $v) (v128.const f32x4 2 2 2 2))))
+
+  (func (export "near_other_zero") (param $v v128) (result v128)
+    (v128.bitselect
+      (v128.const f32x4 -0 -0 -0 -0)
+      (f32x4.pmin (local.get $v) (v128.const f32x4 6 6 6 6))
+      (f32x4.lt (local.get $v) (v128.const f32x4 0 0 0 0))))
+
+  (func (export "guarded_cast_of_a_clamp") (param $v v128) (result v128) (local $x v128)
+    (local.set $x (f32x4.pmax (f32x4.pmin (local.get $v) (v128.const f32x4 32767 32767 32767 32767)) (v128.const f32x4 -32768 -32768 -32768 -32768)))
+    (v128.and
+      (v128.bitselect
+        (i32x4.trunc_sat_f32x4_s (local.get $x))
+        (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000)
+        (f32x4.lt (f32x4.abs (local.get $x)) (v128.const f32x4 0x1p31 0x1p31 0x1p31 0x1p31)))
+      (v128.const i32x4 0xffff 0xffff 0xffff 0xffff)))
+
+  (func (export "near_guard_shows_for_nan") (param $v v128) (result v128) (local $x v128)
+    (local.set $x (f32x4.pmax (f32x4.pmin (local.get $v) (v128.const f32x4 32767 32767 32767 32767)) (v128.const f32x4 -32768 -32768 -32768 -32768)))
+    (v128.and
+      (v128.bitselect
+        (i32x4.trunc_sat_f32x4_s (local.get $x))
+        (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000)
+        (f32x4.lt (f32x4.abs (local.get $x)) (v128.const f32x4 0x1p31 0x1p31 0x1p31 0x1p31)))
+      (v128.const i32x4 0xffff00ff 0xffff00ff 0xffff00ff 0xffff00ff)))
+
+  (func (export "near_clamp_past_the_guard") (param $v v128) (result v128) (local $x v128)
+    (local.set $x (f32x4.pmax (f32x4.pmin (local.get $v) (v128.const f32x4 3e9 3e9 3e9 3e9)) (v128.const f32x4 -32768 -32768 -32768 -32768)))
+    (v128.and
+      (v128.bitselect
+        (i32x4.trunc_sat_f32x4_s (local.get $x))
+        (v128.const i32x4 0x80000000 0x80000000 0x80000000 0x80000000)
+        (f32x4.lt (f32x4.abs (local.get $x)) (v128.const f32x4 0x1p31 0x1p31 0x1p31 0x1p31)))
+      (v128.const i32x4 0xffff 0xffff 0xffff 0xffff))))

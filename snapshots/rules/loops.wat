@@ -99,4 +99,57 @@
       (local.set $out (i32.add (local.get $out) (i32.const 16)))
       (local.set $p (i32.add (local.get $p) (i32.const 16)))
       (local.set $q (i32.add (local.get $q) (i32.const 16)))
-      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  ;; Its lanes are chosen afresh, and half as wide.
+  (func (export "compares_in_wide_lanes") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
+    (local $a v128) (local $limit v128)
+    (loop $next
+      (local.set $a (v128.load (local.get $p)))
+      (local.set $limit (i32x4.splat (i32.and (local.get $q) (i32.const 255))))
+      (v128.store (local.get $out)
+        (v128.and
+          (local.get $a)
+          (i8x16.shuffle 0 1 4 5 8 9 12 13 16 17 20 21 24 25 28 29
+            (i32x4.gt_s (i32x4.extend_low_i16x8_s (local.get $a)) (local.get $limit))
+            (i32x4.gt_s (i32x4.extend_high_i16x8_s (local.get $a)) (local.get $limit)))))
+      (local.set $out (i32.add (local.get $out) (i32.const 16)))
+      (local.set $p (i32.add (local.get $p) (i32.const 16)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  (func (export "near_limit_needs_wide_lanes") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
+    (local $a v128) (local $limit v128)
+    (loop $next
+      (local.set $a (v128.load (local.get $p)))
+      (local.set $limit (i32x4.splat (i32.and (local.get $q) (i32.const 0xffff))))
+      (v128.store (local.get $out)
+        (v128.and
+          (local.get $a)
+          (i8x16.shuffle 0 1 4 5 8 9 12 13 16 17 20 21 24 25 28 29
+            (i32x4.gt_s (i32x4.extend_low_i16x8_s (local.get $a)) (local.get $limit))
+            (i32x4.gt_s (i32x4.extend_high_i16x8_s (local.get $a)) (local.get $limit)))))
+      (local.set $out (i32.add (local.get $out) (i32.const 16)))
+      (local.set $p (i32.add (local.get $p) (i32.const 16)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  ;; The copy does the last iterations too, and sets both.
+  (func (export "sum_with_two_names") (param $out i32) (param $p i32) (param $q i32) (param $n i32) (result v128)
+    (local $sum v128) (local $last v128)
+    (loop $next
+      (local.set $sum
+        (local.tee $last
+          (i32x4.add (local.get $sum) (i32x4.extend_low_i16x8_u (i16x8.extend_low_i8x16_u (v128.load32_zero (local.get $p)))))))
+      (local.set $p (i32.add (local.get $p) (i32.const 4)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+    (local.get $last))
+
+  (func (export "near_other_name_is_behind") (param $out i32) (param $p i32) (param $q i32) (param $n i32) (result v128)
+    (local $sum v128) (local $last v128)
+    (loop $next
+      (local.set $sum
+        (local.tee $last
+          (i32x4.add (local.get $sum) (i32x4.extend_low_i16x8_u (i16x8.extend_low_i8x16_u (v128.load32_zero (local.get $p)))))))
+      (local.set $sum (i32x4.add (local.get $sum) (v128.const i32x4 1 2 3 4)))
+      (local.set $p (i32.add (local.get $p) (i32.const 4)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))
+    (local.get $last)))

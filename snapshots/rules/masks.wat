@@ -1,6 +1,6 @@
 ;; Masks that are converted, packed, tested and inverted.
 ;; fires: bitmask, any-or-all, test-directly, cheaper-comparison, invert-comparison, count-by-subtracting
-;; fires: skip-mask-conversion
+;; fires: skip-mask-conversion, join-signs
 (module
   (func (export "pack_four_compares") (param $v v128) (param $w v128) (param $x v128) (param $y v128) (result v128)
     (local $c v128) (local $d v128)
@@ -216,4 +216,14 @@
     (i8x16.lt_u (local.get $v) (v128.const i64x2 0 0)))
 
   (func (export "near_not_of_float_order") (param $v v128) (param $w v128) (result v128)
-    (v128.not (f32x4.lt (local.get $v) (local.get $w)))))
+    (v128.not (f32x4.lt (local.get $v) (local.get $w))))
+
+  (func (export "either_negative") (param $v v128) (param $w v128) (result v128)
+    (v128.or
+      (i8x16.lt_s (local.get $v) (v128.const i64x2 0 0))
+      (i8x16.lt_s (local.get $w) (v128.const i64x2 0 0))))
+
+  (func (export "near_signs_of_other_lanes") (param $v v128) (param $w v128) (result v128)
+    (v128.or
+      (i8x16.lt_s (local.get $v) (v128.const i64x2 0 0))
+      (i16x8.lt_s (local.get $w) (v128.const i64x2 0 0)))))

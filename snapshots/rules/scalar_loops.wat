@@ -432,4 +432,50 @@
           (i32.add
             (select (local.get $p) (local.get $q) (i32.gt_u (i32.load8_u (i32.add (local.get $p) (local.get $i))) (i32.const 99)))
             (local.get $i))))
-      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n))))))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  ;; The two products are never both large, so their sum fits in 16 bits.
+  (func (export "blend") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
+    (local $w i32)
+    (loop $next
+      (local.set $w (i32.load8_u (local.get $q)))
+      (i32.store8 (local.get $out)
+        (i32.div_u
+          (i32.add
+            (i32.mul (i32.load8_u (local.get $p)) (local.get $w))
+            (i32.mul (i32.load8_u (local.get $out)) (i32.sub (i32.const 255) (local.get $w))))
+          (i32.const 255)))
+      (local.set $out (i32.add (local.get $out) (i32.const 1)))
+      (local.set $p (i32.add (local.get $p) (i32.const 1)))
+      (local.set $q (i32.add (local.get $q) (i32.const 1)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  (func (export "near_weight_past_the_whole") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
+    (local $w i32)
+    (loop $next
+      (local.set $w (i32.load8_u (local.get $q)))
+      (i32.store8 (local.get $out)
+        (i32.div_u
+          (i32.add
+            (i32.mul (i32.load8_u (local.get $p)) (local.get $w))
+            (i32.mul (i32.load8_u (local.get $out)) (i32.sub (i32.const 254) (local.get $w))))
+          (i32.const 255)))
+      (local.set $out (i32.add (local.get $out) (i32.const 1)))
+      (local.set $p (i32.add (local.get $p) (i32.const 1)))
+      (local.set $q (i32.add (local.get $q) (i32.const 1)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  ;; Only the sum would need more than 16 bits.
+  (func (export "rounding_shift") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
+    (loop $next
+      (i32.store16 (local.get $out) (i32.shr_s (i32.add (i32.load16_s (local.get $p)) (i32.const 32)) (i32.const 6)))
+      (local.set $out (i32.add (local.get $out) (i32.const 2)))
+      (local.set $p (i32.add (local.get $p) (i32.const 2)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  (func (export "near_odd_bias") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
+    (loop $next
+      (i32.store16 (local.get $out) (i32.shr_s (i32.add (i32.load16_s (local.get $p)) (i32.const 33)) (i32.const 6)))
+      (local.set $out (i32.add (local.get $out) (i32.const 2)))
+      (local.set $p (i32.add (local.get $p) (i32.const 2)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))))

@@ -71,9 +71,15 @@ fn reload_group(cx: &mut Cx, group: &[Access], framing: Framing, goal: &mut Byte
         None => hull(group.iter().map(|access| access.bytes.clone()))?,
     };
     let mut windows = windows(&positions, &span);
-    if framing == Framing::Aligned && let Some(aligned) = aligned(&positions, &span) && (2..=windows.len()).contains(&aligned.len()) {
+    if framing == Framing::Aligned
+        && let Some(aligned) = aligned(&positions, &span)
+        && (2..=windows.len()).contains(&aligned.len())
+    {
         windows = aligned;
-    } else if let [window] = &mut windows[..] && let Some(start) = unmoved_start(&wanted, &span) && window.start != start {
+    } else if let [window] = &mut windows[..]
+        && let Some(start) = unmoved_start(&wanted, &span)
+        && window.start != start
+    {
         *window = start..start + 16;
     }
     if windows.len() >= group.len().max(2) {

@@ -38,10 +38,14 @@ pub fn rewrite(graph: &mut Graph, layout: &Layout, settings: &Settings) -> Tally
         if settings.settled.is_some_and(|settled| settled.contains(&fingerprint)) {
             continue;
         }
+        // An earlier cluster may have changed how many read its constants.
+        let is_as_lifted = settings.settled.is_some() && cluster.fingerprint(sweeper.cx.graph, layout) == fingerprint;
         let version = finish(&mut sweeper, cluster);
-        tally.settled.extend(version.rewrites.is_empty().then_some(fingerprint));
+        tally.settled.extend((is_as_lifted && version.rewrites.is_empty()).then_some(fingerprint));
         tally.delta += version.deltas.values().copied().sum();
-        tally.loop_deltas.extend(version.deltas.iter().filter_map(|(region, &delta)| Some((region.loop_offset?, delta))));
+        tally
+            .loop_deltas
+            .extend(version.deltas.iter().filter_map(|(region, &delta)| Some((region.loop_offset?, delta))));
         version.rewrites.into_iter().for_each(|rule| *tally.rewrites.entry(rule).or_default() += 1);
     }
     check(graph);
@@ -105,7 +109,8 @@ fn losses(
     }
     let loss = |(region, (after, frequency)): (Region, (Cost, Frequency))| {
         let delta = version.deltas[&region];
-        let before = after - delta + frequency.of(if region.loop_offset.is_some() { Cost::TRIP } else { AROUND_A_BLOCK });
+        let before =
+            after - delta + frequency.of(if region.loop_offset.is_some() { Cost::TRIP } else { AROUND_A_BLOCK });
         Some((region, cautions.of(region).after_loss(weights, &before, &delta, frequency)?))
     };
     costs.into_iter().filter_map(loss).collect()

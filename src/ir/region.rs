@@ -15,7 +15,10 @@ pub struct Region {
 impl Region {
     pub fn at(layout: &Layout, site: Site) -> Region {
         match layout.loop_at(site).filter(|around| !around.has_loop) {
-            Some(innermost) => Region { block: layout.place(Site(innermost.begin.0 + 1)).block, loop_offset: Some(layout.place(innermost.begin).offset) },
+            Some(innermost) => Region {
+                block: layout.place(Site(innermost.begin.0 + 1)).block,
+                loop_offset: Some(layout.place(innermost.begin).offset),
+            },
             None => Region { block: layout.place(site).block, loop_offset: None },
         }
     }

@@ -102,7 +102,8 @@ impl Candidate {
     /// The caution for another draft, if this one gains a good deal overall, but not on some target.
     fn caution(&self, weights: &Weights, bar: Bar) -> Option<Caution> {
         let (old, new) = (self.replaced, self.time());
-        (weights.share(&new.work, &old.work) <= bar.most_work.min(bar.most_time) && !self.draft.keeps_order).then_some(())?;
+        (weights.share(&new.work, &old.work) <= bar.most_work.min(bar.most_time) && !self.draft.keeps_order)
+            .then_some(())?;
         let shortfall = new.whole - old.whole - self.leeway + old.whole.margins().repeated(3);
         Caution::default().after_loss(weights, &old.whole, &shortfall, Frequency::ONCE)
     }
@@ -187,7 +188,8 @@ impl Drafter<'_> {
         // Estimates are not exact, so a copy gives back no more than half of what the rules have saved.
         let saved = self.subject.saved.at_least(Cost::default()).repeated(width.iterations as i32).shared_by(2);
         let leeway = if plan.is_some() { replaced.whole.margins() + saved } else { Cost::default() };
-        let mut candidate = Candidate { draft, layout, estimate, replaced, leeway, plan, fewest_passes: 1, most_passes };
+        let mut candidate =
+            Candidate { draft, layout, estimate, replaced, leeway, plan, fewest_passes: 1, most_passes };
         let hopeless = if *has_vectors { HOPELESS_VECTORS } else { HOPELESS_SCALARS };
         let (graph, share) = (&candidate.draft.graph, candidate.share(weights));
         if share > hopeless || !graph.values().any(|value| graph[value].is_vector()) {

@@ -50,8 +50,8 @@ pub struct Draft {
     pub memory: Memory,
     /// See `Mixing::None`.
     pub keeps_order: bool,
-    /// If each stream is only known to lie within one page: how many there are. The first pass must then access them all,
-    /// so that it traps before its first store wherever the original does.
+    /// If each stream is only known to lie within one page: how many there are. A pass must then try them all before
+    /// it writes, so that it traps wherever the original does.
     pub traps_at_once: Option<usize>,
     /// Within a segment, in the order in which they run.
     pub steps: Vec<Step>,
@@ -101,12 +101,14 @@ impl Draft {
         };
         self.steps.iter().all(|step| graph[step.node].site == step.site)
             && (!self.keeps_order || self.loads_in_order())
-            && self.traps_at_once.is_none_or(|streams| self.accessed_streams() == streams)
+            && self.traps_at_once.is_none_or(|streams| self.streams_tried_first() == streams)
             && graph.values().all(|value| can_read(&graph[value]))
     }
 
-    fn accessed_streams(&self) -> usize {
-        let accesses = self.graph.values().filter(|&value| self.graph.access(value).is_some());
+    /// How many streams a pass has tried by the time that it first writes. All its loads come before that.
+    fn streams_tried_first(&self) -> usize {
+        let loads = self.graph.values().filter(|&value| matches!(self.graph[value].kind, NodeKind::Load(_)));
+        let accesses = loads.chain(self.steps.iter().find(|step| step.action == Action::Store).map(|step| step.node));
         let pointers: BTreeSet<_> = accesses.map(|value| self.graph[value].args[0]).collect();
         self.readable.iter().filter(|(pointer, _)| pointers.contains(pointer)).count()
     }

@@ -113,7 +113,13 @@ pub fn offers(
     (offers, remarks)
 }
 
-fn offer(surroundings: &Surroundings, region: &Region, savings: &Savings, settings: &Settings, effort: Effort) -> Result<Offer, Refusal> {
+fn offer(
+    surroundings: &Surroundings,
+    region: &Region,
+    savings: &Savings,
+    settings: &Settings,
+    effort: Effort,
+) -> Result<Offer, Refusal> {
     let Function { code, layout, .. } = surroundings.function;
     if region.is_too_large(code) {
         return Err(Refusal::TooLarge);

@@ -201,8 +201,7 @@ impl Planner<'_> {
     /// few iterations, and then a guard costs more than that.
     fn unrolled(&mut self) -> Option<Candidate> {
         let Drafter { subject, .. } = *self.drafter;
-        let is_outer = subject.is_outer_vector_loop()
-            && subject.region.is_straight(subject.surroundings.function.code);
+        let is_outer = subject.is_outer_vector_loop() && subject.region.is_straight(subject.surroundings.function.code);
         let is_short = self.drafter.settings.weights.instructions(&self.analysis.time.whole) <= SHORT_PASS.into();
         let times = self.lengthening(self.analysis.time, 3 * SHORT_PASS).filter(|_| is_outer && is_short)?;
         self.draft(self.plan(times, Mixing::None)).ok()

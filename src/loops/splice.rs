@@ -89,7 +89,8 @@ pub fn splice(original: &Code, offers: &[(&Offer, usize)], stamp: Stamp) -> Code
     let pool = Pool::of(offers.iter().map(|offer| offer.0));
     let locals = original.locals.iter().copied().chain(pool.types().map(Some)).collect();
     let code = Code { instrs: Vec::new(), locals, targets: original.targets.clone(), ..*original };
-    let mut splicer = Splicer { original, code, pool, stamp, sizes: BTreeMap::new(), sizings: BTreeMap::new(), done: Site(0) };
+    let mut splicer =
+        Splicer { original, code, pool, stamp, sizes: BTreeMap::new(), sizings: BTreeMap::new(), done: Site(0) };
     for (site, memory) in offers.iter().filter_map(|offer| offer.0.early_size()) {
         let ty = memory.address_lane().scalar();
         splicer.sizes.entry(memory.index).or_insert_with(|| splicer.code.add_local(ty));

@@ -82,7 +82,8 @@ impl Bid {
             report.cost_after = (report.cost_after - offer.saving).at_least(report.cost_after.shared_by(16));
             changed_locals.extend(&offer.assigned);
         }
-        let (code, settled) = (splice(code, taken, job.stamp(report.index)), settled.clone());
+        let (code, settled) =
+            (splice(code, taken, job.stamp(report.index, taken.len() < self.offers.len())), settled.clone());
         Rewritten { code, declared_locals: *declared_locals, changed_locals, report, settled, savings: Savings::new() }
     }
 

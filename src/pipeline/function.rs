@@ -77,7 +77,10 @@ impl Rewritten {
                 self.report.cost_after = self.report.cost_before;
             }
             self.report.cost_after += tally.delta;
-            tally.loop_deltas.into_iter().for_each(|(offset, delta)| *self.savings.entry(offset).or_default() += -delta);
+            tally
+                .loop_deltas
+                .into_iter()
+                .for_each(|(offset, delta)| *self.savings.entry(offset).or_default() += -delta);
             tally
                 .rewrites
                 .into_iter()

@@ -49,13 +49,20 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Of all that decides on the copies of `function`.
-    fn stamp(&self, function: FunctionIndex) -> Stamp {
+    /// Of all that decides on the copies of `function`. The allowance does only if it `is_short` of some.
+    fn stamp(&self, function: FunctionIndex, is_short: bool) -> Stamp {
         let targets: Vec<_> = self.settings.weights.chosen().map(Target::index).collect();
         let skipped: BTreeSet<_> = self.settings.skipped.iter().collect();
         // The npm package has 32-bit sizes, and must write the same bytes.
-        let growth = (self.max_growth.map(|bytes| bytes.min(u32::MAX as usize)), self.max_growth_share);
+        let growth =
+            is_short.then(|| (self.max_growth.map(|bytes| bytes.min(u32::MAX as usize)), self.max_growth_share));
         Stamp::of(&format!("{:?}", (targets, skipped, growth, self.heat.map(|heat| heat.share(function)))))
+    }
+
+    fn has_examined(&self, body: &Body) -> bool {
+        let is_own =
+            |&stamp: &Stamp| [false, true].into_iter().any(|is_short| stamp == self.stamp(body.index(), is_short));
+        body.prospect.stamps.iter().any(is_own)
     }
 }
 

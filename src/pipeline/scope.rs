@@ -28,7 +28,7 @@ impl Scope {
                 Some(Refusal::Skipped)
             }
             Some(heat) if heat.share(body.index()) == Share::NONE => Some(Refusal::Cold),
-            _ if body.prospect.stamps.iter().any(|&stamp| stamp == job.stamp(body.index())) => Some(Refusal::Examined),
+            _ if job.has_examined(body) => Some(Refusal::Examined),
             _ => None,
         };
         let (mut wanted, mut passed_over) = (Vec::new(), Vec::new());
@@ -50,11 +50,6 @@ impl Scope {
         let codes =
             for_each_function(job, &pure, |body, loaded| Ok(loaded.ok().map(|loaded| (body.index(), loaded.code))))?;
         let examined = examined.iter().map(|body| body.index()).collect();
-        Ok(Scope {
-            examined,
-            passed_over,
-            unexamined: unpaid.len(),
-            callees: codes.into_iter().flatten().collect(),
-        })
+        Ok(Scope { examined, passed_over, unexamined: unpaid.len(), callees: codes.into_iter().flatten().collect() })
     }
 }

@@ -228,7 +228,10 @@ impl Case<'_, '_> {
                 return simplified(op, &operands).unwrap_or(byte);
             }
             None if let Some(holds) = self.float_test(node, at) => return Byte::Const(if holds { 0xff } else { 0 }),
-            None if at / lane.bytes() == index && depth > 0 && let Some(chosen) = self.within_limit(byte) => {
+            None if at / lane.bytes() == index
+                && depth > 0
+                && let Some(chosen) = self.within_limit(byte) =>
+            {
                 return self.byte(chosen, depth - 1);
             }
             None if at / lane.bytes() == index => (node, at % lane.bytes()),

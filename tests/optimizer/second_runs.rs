@@ -1,7 +1,7 @@
 //! A run knows the copies of an earlier one, and how much of the allowance they used.
 
 use anyhow::{Result, ensure};
-use wasm_simd_opt::{Options, Percentage, optimize};
+use wasm_simd_opt::{Options, Pass, Percentage, optimize};
 
 use crate::contract::{check_second_run, unlimited_growth};
 
@@ -79,5 +79,16 @@ fn another_rotation_by_zero_is_no_marker() -> Result<()> {
         let options = Options { max_growth: Some(10_000), ..Options::default() };
         assert_eq!(copies(&module(&function)?, &options)?, 1, "{rotation}");
     }
+    Ok(())
+}
+
+/// The copy of a loop changes what is known around it. Here a run that looks again finds a second one.
+#[test]
+fn a_copy_does_not_make_way_for_another_in_a_second_run() -> Result<()> {
+    let input = wat::parse_file("snapshots/regressions/second_run_copies_again.wat")?;
+    let options = Options { targets: "v8".parse()?, skip: vec![Pass::Shuffles], ..unlimited_growth() };
+    let output = optimize(&input, &options)?.module;
+    check_second_run(&output, &options)?;
+    assert_eq!(copies(&output, &Options { skip: vec![Pass::Shuffles, Pass::Order], ..options })?, 1);
     Ok(())
 }

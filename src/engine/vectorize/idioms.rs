@@ -30,7 +30,8 @@ pub fn view(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<Vi
         Op::Int(Int::Abs, _) if is_narrower => {
             let difference = operation.parts[0].operation(cx).filter(|inner| inner.int_kind() == Some(Int::Sub))?;
             let is_needed = !operation.parts[0].range(Sign::Signed).fits(lane, Sign::Signed);
-            (is_needed && all_fit(&difference.parts, lane, sign)).then(|| idiom(Recipe::Distance(sign), &difference.parts))
+            (is_needed && all_fit(&difference.parts, lane, sign))
+                .then(|| idiom(Recipe::Distance(sign), &difference.parts))
         }
         _ => None,
     }

@@ -12,7 +12,7 @@ use super::refusal::Refusal;
 use super::skeleton::{HEADER, PASS};
 use super::terms::Terms;
 use super::trace::predicate::Literal;
-use super::trace::{Base, Accesses, Cell, Lessons, Path, Stop, Trace, learning};
+use super::trace::{Accesses, Base, Cell, Lessons, Path, Stop, Trace, learning};
 use crate::analysis::Facts;
 use crate::analysis::affine::{Affine, Atom, induction_step};
 use crate::ir::{Lane, Local, Logic, Op, Shape, Sign, Ty, Value};

@@ -130,7 +130,9 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     }
     trace.confirm_invariant_loads()?;
     // Only what the original is sure to do may trap.
-    let is_sure = subject.region.is_straight(subject.surroundings.function.code) && trace.exits.is_empty();
+    let is_sure = subject.region.is_straight(subject.surroundings.function.code)
+        && trace.exits.is_empty()
+        && !trace.has_alternatives;
     if plan.width.keeps_order() && !is_sure {
         return Err(Refusal::NoGain.into());
     }
@@ -141,7 +143,8 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     }
     let last_segment = trace.skeleton.segment();
     let epilogue = trace.skeleton.close().next();
-    let (lasting, twins) = lasting_locals(subject, &mut trace, &path, analysis).map(|own| (own.linear, own.twins)).unzip();
+    let (lasting, twins) =
+        lasting_locals(subject, &mut trace, &path, analysis).map(|own| (own.linear, own.twins)).unzip();
     outline.twins = twins.unwrap_or_default();
     let exits = std::mem::take(&mut trace.exits);
     let count = Count::of(trace.terms, &exits, &latches, lasting.is_some(), &mut outline);
@@ -250,7 +253,9 @@ fn finished(
         .then(|| spans.iter().map(|span| bounds.leaves_its_page(terms, span)).collect::<Option<Vec<_>>>())
         .flatten();
     let traps_at_once = by_page.is_some();
-    outline.exits.extend(by_page.unwrap_or_else(|| spans.iter().flat_map(|span| bounds.violations(terms, span)).collect()));
+    outline
+        .exits
+        .extend(by_page.unwrap_or_else(|| spans.iter().flat_map(|span| bounds.violations(terms, span)).collect()));
     let first_conflict = outline.exits.len();
     for (later, overtaken) in
         spans.iter().enumerate().filter(|(_, span)| !keeps_order && span.stores().next().is_some())

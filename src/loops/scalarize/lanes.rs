@@ -82,7 +82,8 @@ impl Scalarizer<'_> {
             }
         };
         let mut lengths = [2, 1].into_iter().filter(|&length| length <= bytes.len());
-        if let Some(found) = lengths.find_map(|length| Some((self.loaded(&bytes[..length], Ty::I32, Sign::Unsigned)?, length)))
+        if let Some(found) =
+            lengths.find_map(|length| Some((self.loaded(&bytes[..length], Ty::I32, Sign::Unsigned)?, length)))
         {
             return found;
         }
@@ -165,7 +166,8 @@ impl Scalarizer<'_> {
     pub(super) fn masked(&mut self, slice: Slice) -> Option<Value> {
         let origin = |within: usize| self.origin(Byte::of(slice.vector, slice.start + within));
         let first = origin(0);
-        let is_mask = matches!(first, Byte::SignOf(..)) && (1..slice.lane.bytes()).all(|within| origin(within) == first);
+        let is_mask =
+            matches!(first, Byte::SignOf(..)) && (1..slice.lane.bytes()).all(|within| origin(within) == first);
         is_mask.then(|| self.condition(first))
     }
 
@@ -187,8 +189,10 @@ impl Scalarizer<'_> {
     /// The lane that `vector` computes in, or the narrowest around `index` that splits no lane of its operands.
     pub(super) fn natural_lane(&self, vector: Value, index: usize) -> Lane {
         self.lane_of(vector).unwrap_or_else(|| {
-            let is_whole = |lane: &Lane| !self.is_joined(vector, index - index % lane.bytes(), DEEPEST_LOGIC)
-                && !self.is_joined(vector, (index | (lane.bytes() - 1)) + 1, DEEPEST_LOGIC);
+            let is_whole = |lane: &Lane| {
+                !self.is_joined(vector, index - index % lane.bytes(), DEEPEST_LOGIC)
+                    && !self.is_joined(vector, (index | (lane.bytes() - 1)) + 1, DEEPEST_LOGIC)
+            };
             [Lane::I8, Lane::I16].into_iter().find(is_whole).unwrap_or(Lane::I32)
         })
     }
@@ -198,15 +202,16 @@ impl Scalarizer<'_> {
         if let Some(lane) = self.lane_of(vector) {
             return !index.is_multiple_of(lane.bytes());
         }
-        let joins = |&operand: &Value| {
-            match [index - 1, index].map(|byte| self.origin(Byte::of(operand, byte))) {
-                [low @ Byte::SignOf(..), high] => low == high,
-                [Byte::Of(source, low), Byte::Of(other, high)] if (source, low + 1) == (other, high) => {
-                    !self.terms.graph[source].is_vector() || self.is_joined(source, high.into(), depth - 1)
-                }
-                _ => false,
+        let joins = |&operand: &Value| match [index - 1, index].map(|byte| self.origin(Byte::of(operand, byte))) {
+            [low @ Byte::SignOf(..), high] => low == high,
+            [Byte::Of(source, low), Byte::Of(other, high)] if (source, low + 1) == (other, high) => {
+                !self.terms.graph[source].is_vector() || self.is_joined(source, high.into(), depth - 1)
             }
+            _ => false,
         };
-        depth > 0 && !index.is_multiple_of(4) && self.is_bitwise(vector) && self.terms.graph[vector].args.iter().any(joins)
+        depth > 0
+            && !index.is_multiple_of(4)
+            && self.is_bitwise(vector)
+            && self.terms.graph[vector].args.iter().any(joins)
     }
 }

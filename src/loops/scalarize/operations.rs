@@ -46,7 +46,8 @@ impl Scalarizer<'_> {
             None => this.bitwise(expr, slice),
         });
         let index = slice.start / slice.lane.bytes();
-        let value = value.unwrap_or_else(|| self.terms.op(Op::extract(slice.lane, Sign::Unsigned, index), &[slice.vector]));
+        let value =
+            value.unwrap_or_else(|| self.terms.op(Op::extract(slice.lane, Sign::Unsigned, index), &[slice.vector]));
         self.computed.insert(slice, value);
         value
     }
@@ -97,7 +98,8 @@ impl Scalarizer<'_> {
                 self.terms.int(Int::Add, even, odd)
             }
             Op::AddPairs(_, sign) => {
-                let [even, odd] = [2 * index, 2 * index + 1].map(|index| self.read(at(a, lane.halved(), index), Some(sign)));
+                let [even, odd] =
+                    [2 * index, 2 * index + 1].map(|index| self.read(at(a, lane.halved(), index), Some(sign)));
                 self.terms.int(Int::Add, even, odd)
             }
             Op::Narrow(_, sign) => {
@@ -140,7 +142,11 @@ impl Scalarizer<'_> {
                 let zero = terms.number(Lane::I32, 0);
                 return Some(terms.int(Int::Sub, zero, x));
             }
-            _ => return Some(terms.op(Op::Int(kind, Shape::Scalar(Lane::I32)), &[x, y][..if kind.is_unary() { 1 } else { 2 }])),
+            _ => {
+                return Some(
+                    terms.op(Op::Int(kind, Shape::Scalar(Lane::I32)), &[x, y][..if kind.is_unary() { 1 } else { 2 }]),
+                );
+            }
         };
         Some(terms.clamped(unsaturated, Range::of(a.lane, sign?)))
     }
@@ -203,7 +209,9 @@ impl Scalarizer<'_> {
                     let [x, y, z] = origins.map(|origin| this.condition(origin));
                     match op {
                         Op::Not => return Some(this.terms.op(Op::IsZero(Lane::I32), &[x])),
-                        Op::AND_NOT => (Op::Logic(Logic::And, Ty::I32), [x, this.terms.op(Op::IsZero(Lane::I32), &[y])]),
+                        Op::AND_NOT => {
+                            (Op::Logic(Logic::And, Ty::I32), [x, this.terms.op(Op::IsZero(Lane::I32), &[y])])
+                        }
                         Op::Logic(kind, _) => (Op::Logic(kind, Ty::I32), [x, y]),
                         _ => return Some(this.terms.select(z, x, y)),
                     }

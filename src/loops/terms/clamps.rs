@@ -17,7 +17,9 @@ impl Terms {
     pub fn low_lane(&mut self, value: Value, lane: Lane) -> Value {
         let Some(Expr { op: Op::Select(Ty::I32), a, b, .. }) = self.expr(value) else { return value };
         let unlimited = |arm: Value| self.limited(arm).map_or(arm, |extreme| extreme.a);
-        let mut ranges = [a, b, unlimited(a), unlimited(b)].into_iter().flat_map(|x| Sign::BOTH.map(|sign| (x, Range::of(lane, sign))));
+        let mut ranges = [a, b, unlimited(a), unlimited(b)]
+            .into_iter()
+            .flat_map(|x| Sign::BOTH.map(|sign| (x, Range::of(lane, sign))));
         let is_clamp = |&(x, range): &(Value, Range)| {
             let all = self.known(x).range(Sign::Signed);
             let gives = |numbers: Range, limit: i128| {
@@ -41,7 +43,8 @@ impl Terms {
 
     /// The expression of `value`, if that is a minimum or a maximum with a constant.
     fn limited(&self, value: Value) -> Option<Expr> {
-        self.expr(value).filter(|expr| matches!(expr.op, Op::Int(Int::Min(_) | Int::Max(_), _)) && self.graph.is_literal(expr.b))
+        self.expr(value)
+            .filter(|expr| matches!(expr.op, Op::Int(Int::Min(_) | Int::Max(_), _)) && self.graph.is_literal(expr.b))
     }
 
     /// What `value` comes to, past the selects and limits that are decided for `x` in `numbers`.

@@ -17,7 +17,8 @@ use crate::analysis::{Facts, Known, Range};
 use crate::engine::context::Expr;
 use crate::ir::graph::Home;
 use crate::ir::{
-    Conversion, Graph, Int, Lane, Local, Logic, MemoryState, Node, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Ty, Value, low_bits,
+    Conversion, Graph, Int, Lane, Local, Logic, MemoryState, Node, NodeKind, Op, Relation, Shape, Shift, Sign, Site,
+    Ty, Value, low_bits,
 };
 
 /// What a value is made from.

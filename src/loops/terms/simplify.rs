@@ -89,7 +89,8 @@ impl Terms {
 
     /// (x + c * 2^j) >> k = ((x >> j) + c) >> (k - j), where only the sum would need more than 16 bits
     fn rounded_in_steps(&mut self, sum: Value, sign: Sign, count: i64) -> Option<Value> {
-        let Expr { a: x, b, .. } = self.expr(sum).filter(|sum| sum.op == Op::Int(Int::Add, Shape::Scalar(Lane::I32)))?;
+        let Expr { a: x, b, .. } =
+            self.expr(sum).filter(|sum| sum.op == Op::Int(Int::Add, Shape::Scalar(Lane::I32)))?;
         let bias = self.exact(b, Sign::Signed).filter(|bias| (1..1 << 15).contains(bias))? as i64;
         let (first, known) = (count.min(bias.trailing_zeros().into()), self.known(x));
         let narrow = Sign::BOTH.into_iter().find(|&own| known.range(sign).fits(Lane::I16, own))?;

@@ -10,8 +10,8 @@ use crate::analysis::affine::{Affine, Atom};
 use crate::engine::context::Expr;
 use crate::ir::memory::Memory;
 use crate::ir::{
-    Address, Int, Lane, Load, LoadKind, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Store, StoreKind,
-    Value, index_type,
+    Address, Int, Lane, Load, LoadKind, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Store, StoreKind, Value,
+    index_type,
 };
 use crate::loops::refusal::Refusal;
 use crate::loops::skeleton::{GUARD, PASS};
@@ -257,6 +257,7 @@ impl Trace<'_> {
         let mut data = sum.terms.iter().filter(|term| matches!(term.0, Atom::Lane(value, _) if varies(value)));
         let (chosen, coefficient, arms, condition) = choice(data.next().filter(|_| data.next().is_none())?)?;
         let sums = arms.map(|arm| sum.clone().plus(coefficient, &self.terms.difference(arm, chosen), lane));
+        self.has_alternatives = true;
         Some((Literal { value: condition, holds: true }, sums))
     }
 

@@ -86,6 +86,8 @@ pub struct Trace<'a> {
     /// The copy must leave if any of these holds.
     pub exits: Vec<Predicate>,
     pub events: Vec<Event>,
+    /// Whether some of those are for two addresses of which the original picks one.
+    pub has_alternatives: bool,
     pub inner_loops: Vec<InnerLoop>,
     /// How many of those this iteration has come to, and how many it is in.
     inner_loops_met: usize,
@@ -123,6 +125,7 @@ impl<'a> Trace<'a> {
             skeleton,
             iteration: 0,
             events: Vec::new(),
+            has_alternatives: false,
             inner_loops: Vec::new(),
             inner_loops_met: 0,
             inner_depth: 0,

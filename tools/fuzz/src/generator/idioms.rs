@@ -1,4 +1,4 @@
-//! Table lookups, clamps that are spelled with masks, products that wrap, and byte swaps.
+//! Table lookups, clamps that are spelled with masks, channels, products that wrap, and byte swaps.
 
 use wasm_simd_opt::ir::{Half, Lane, Relation, Shape, Sign, Ty};
 
@@ -8,11 +8,15 @@ use super::text::{Text, constant, shape};
 
 impl Generator {
     pub fn idiom(&self) -> Text {
-        match self.choice.below(8) {
+        match self.choice.below(13) {
             0 | 1 => self.table_lookup(),
             2 | 3 => self.range_test(),
             4 | 5 => self.saturating_cast(),
             6 => self.clamped_cast(),
+            7 => self.limit_and_mask(),
+            8 | 9 => self.guarded_cast(),
+            10 => self.joined_signs(),
+            11 => self.channels(),
             _ => self.doubled_product(),
         }
     }
@@ -94,6 +98,60 @@ impl Generator {
             };
             [is_inside, x.clone(), limit]
         })
+    }
+
+    /// As clang 19 clamps: by an unsigned minimum from above, and from below by a test before the last addition.
+    fn limit_and_mask(&self) -> Text {
+        let (narrow, wide) = self.choice.pick(&[(Lane::I8, Lane::I16), (Lane::I8, Lane::I32), (Lane::I16, Lane::I32)]);
+        let (bias, count) = (self.choice.pick(&[0, 0, 128, -16]), self.choice.pick(&[0, 1, 6]));
+        self.narrowed_select(wide, narrow, &|x| {
+            let x = self.shift_right(wide, Sign::Signed, x, count);
+            let sum = if bias == 0 { x.clone() } else { op!(self, "{}.add", shape(wide); x, self.splat(wide, bias)) };
+            let limited = op!(self, "{}.min_u", shape(wide); sum, self.splat(wide, narrow.ones().into()));
+            let is_below = self.compare(Shape::Vector(wide), Relation::Lt, Sign::Signed, &x, &self.splat(wide, -bias));
+            [is_below, self.splat(wide, 0), limited]
+        })
+    }
+
+    /// As LLVM converts a clamped float where `trunc_sat` is not allowed.
+    fn guarded_cast(&self) -> Text {
+        let (floats, narrow) = (Shape::Vector(Lane::F32), self.choice.pick(&[Lane::I8, Lane::I16]));
+        let (least, greatest) =
+            self.choice.pick(&[(-32768.0, 32767.0), (0.0, 6.0), (-0.0, 255.0), (1.0, -1.0), (0.0, 3e9)]);
+        let (relation, extreme, tested, other) =
+            self.choice.pick(&[(Relation::Lt, "pmin", least, greatest), (Relation::Gt, "pmax", greatest, least)]);
+        let clamped = self.share_vector(self.vector(), |x| {
+            let test = self.compare(floats, relation, Sign::Signed, x, &self.real(floats, tested));
+            let limited = op!(self, "f32x4.{extreme}"; x, self.real(floats, other));
+            op!(self, "v128.bitselect"; self.real(floats, tested), limited, test)
+        });
+        let cast = self.share_vector(clamped, |x| {
+            let fits = op!(self, "f32x4.lt"; op!(self, "f32x4.abs"; x), self.real(floats, 2f64.powi(31)));
+            let truncated = self.integer_from(Lane::F32, Sign::Signed, x);
+            op!(self, "v128.bitselect"; truncated, self.splat(Lane::I32, i32::MIN.into()), fits)
+        });
+        if self.choice.one_in(4) { cast } else { self.truncate(Lane::I32, narrow, &[cast]) }
+    }
+
+    fn joined_signs(&self) -> Text {
+        let (lane, logic) = (self.choice.integer_lane(), self.choice.pick(&["and", "or", "xor", "andnot"]));
+        let sign =
+            || self.compare(Shape::Vector(lane), Relation::Lt, Sign::Signed, &self.vector(), &self.splat(lane, 0));
+        op!(self, "v128.{logic}"; sign(), sign())
+    }
+
+    /// The difference of two channels of interleaved data, each gathered lane by lane.
+    fn channels(&self) -> Text {
+        let (lane, count, pointer) =
+            (self.choice.pick(&[Lane::I8, Lane::I16, Lane::I32]), self.choice.pick(&[2, 2, 4]), self.pointer());
+        let channel = |channel: usize| {
+            self.gather(lane, lane.count(), &|index| {
+                self.place(&pointer, ((index * count + channel) * lane.bytes()) as i64)
+            })
+        };
+        let [first, second] = self.choice.pick(&[[0, count - 1], [count - 1, 0], [0, 1]]);
+        let (first, interruption) = (channel(first), if self.slips() { self.effect() } else { Text::default() });
+        op!(self, "{}.sub", shape(lane); text!("{first}{interruption}"), channel(second))
     }
 
     /// As Rust converts a float to a narrow integer.

@@ -121,7 +121,7 @@ impl Author {
 
     fn integer_value(&mut self, ty: Ty, depth: u32) -> Expression {
         let value = self.value(ty, depth);
-        match self.chance.below(24) {
+        match self.chance.below(27) {
             0..8 => binary(self.chance.pick(&["add", "add", "sub", "mul"]), value, self.operand(ty, depth)),
             8 | 9 => binary(self.chance.pick(&["and", "or", "xor"]), value, self.operand(ty, depth)),
             10..13 => by(
@@ -142,11 +142,38 @@ impl Author {
             22 if ty == Ty::I32 => {
                 Expression::Call(if self.chance.one_in(4) { Helper::Tally } else { Helper::ClipToByte }, vec![value])
             }
+            24 if ty == Ty::I32 => self.blended(value),
+            25 => {
+                let count = self.chance.within(1..9) as i64;
+                let bias = self.chance.pick(&[1 << (count - 1), 1 << (count - 1), 3 << count, 7]);
+                by(self.chance.pick(&["shr_s", "shr_u"]), by("add", value, bias), count)
+            }
+            26 if ty == Ty::I32 => self.limited_after_adding(value),
             _ => {
                 let weighted = binary("add", binary("mul", value, self.invariant(ty)), by("mul", self.leaf(ty), 29));
                 by("shr_s", by("add", weighted, 128), 8)
             }
         }
+    }
+
+    /// (x * w + y * (k - w) + k / 2) / k, at times with a weight that passes k.
+    fn blended(&mut self, x: Expression) -> Expression {
+        let (whole, weight) = (self.chance.pick(&[255, 255, 256, 64]), self.leaf(Ty::I32));
+        let weight = self.shared(by("and", weight, self.chance.pick(&[255, 255, 63, 511])));
+        let rest = if self.chance.flip() {
+            by("xor", weight.clone(), whole)
+        } else {
+            binary("sub", word(whole), weight.clone())
+        };
+        let [x, y] = [x, self.leaf(Ty::I32)].map(|side| if self.chance.flip() { by("and", side, 255) } else { side });
+        by("div_u", binary("add", by("add", binary("mul", x, weight), whole / 2), binary("mul", rest, y)), whole)
+    }
+
+    /// A clamp to bytes as clang 19 spells it.
+    fn limited_after_adding(&mut self, value: Expression) -> Expression {
+        let (value, bias) = (self.shared(value), self.chance.pick(&[0, 128, -16]));
+        let limited = self.first_if("lt_u", by("add", value.clone(), bias), word(255));
+        choice(by("lt_s", value, self.chance.pick(&[0, 0, 0, 1, -2]) - bias), word(0), limited)
     }
 
     pub fn magnitude(&mut self, value: Expression) -> Expression {

@@ -70,8 +70,12 @@ pub fn groups_of_loads(world: World, olds: &[Value], new: Value, witnesses: &[Va
     if new_loads.is_empty() {
         return Vec::new();
     }
-    let old_loads =
-        olds.iter().chain(witnesses).copied().chain(cut::cone(world, olds, |_| true)).filter_map(|value| load(value, Age::Old));
+    let old_loads = olds
+        .iter()
+        .chain(witnesses)
+        .copied()
+        .chain(cut::cone(world, olds, |_| true))
+        .filter_map(|value| load(value, Age::Old));
     let (mut groups, mut sums) = (Vec::<Group>::new(), Sums::default());
     for member in new_loads.into_iter().chain(old_loads) {
         let mut in_its_state =

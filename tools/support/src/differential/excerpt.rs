@@ -15,6 +15,8 @@ use wasmparser::{FuncType, Operator, Parser, Payload, TypeRef, ValType};
 
 /// Callees are kept, the nearest first, until they have so many bytes. The others, and imports, return zeros.
 const CALLEE_BYTES: usize = 100_000;
+/// A chosen function may have taken in the code of a callee of up to so many bytes, so those are always kept.
+const LARGEST_INLINED: usize = 2_000;
 /// Within the first page, which is watched.
 const STACK_TOP: i32 = 0xf000;
 
@@ -42,9 +44,10 @@ pub fn excerpts(before: &Module, after: &Module, chosen: &[FunctionIndex]) -> Re
             if let Operator::Call { function_index } | Operator::ReturnCall { function_index } = operator
                 && !numbering.0.contains_key(&function_index)
             {
-                let callee = before.body(FunctionIndex(function_index)).filter(|body| body.bytes().len() <= spare);
+                let most = if read <= chosen.len() { spare.max(LARGEST_INLINED) } else { spare };
+                let callee = before.body(FunctionIndex(function_index)).filter(|body| body.bytes().len() <= most);
                 let callee = if callee.map(can_run).transpose()? == Some(true) { callee } else { None };
-                spare -= callee.map_or(0, |body| body.bytes().len());
+                spare = spare.saturating_sub(callee.map_or(0, |body| body.bytes().len()));
                 numbering.0.insert(function_index, functions.len() as u32);
                 functions.push((FunctionIndex(function_index), callee));
             }

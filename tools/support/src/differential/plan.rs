@@ -154,6 +154,7 @@ fn buffers(rng: &mut Rng, number: usize, count: u64, memory_size: u64) -> Vec<u6
         }
         // Ending at the end of memory, just past it, or well past it, which in 4 GiB wraps around.
         4 | 5 => buffers[one] = memory_size.wrapping_sub(length).wrapping_add(pick(rng, &[0, 0, 1, length / 2])),
+        6 if rng.bool() => buffers[one] = memory_size + rng.u64(WATCHED),
         _ => {}
     }
     buffers

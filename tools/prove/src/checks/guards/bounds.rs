@@ -198,7 +198,8 @@ impl Case for Paged {
         let (Paged { step, length }, mut terms, lane) = (*self, Terms::new(0), Lane::I32);
         let repeats = input(&mut terms, lane);
         let believed = if flaw == Some(Flaw::FirstPassOnly) { terms.number(lane, 0) } else { repeats };
-        let (setting, bounds) = Setting::new(&mut terms, (memory(false), Some(repeats)), (memory(false), Some(believed)));
+        let (setting, bounds) =
+            Setting::new(&mut terms, (memory(false), Some(repeats)), (memory(false), Some(believed)));
         let base = input(&mut terms, lane);
         let span = span(&mut terms, (base, step), 0, length - i64::from(flaw == Some(Flaw::OneByteShort)));
         let leaves = vec![bounds.leaves_its_page(&mut terms, &span).expect("the span is short, and has a step")];
@@ -206,7 +207,10 @@ impl Case for Paged {
             let (words, first) = (encoder.terms, moved(encoder, base, lane, step, 0));
             let page = |address| words.slice(address, PAGE_BITS, lane.bits() - PAGE_BITS);
             let (last, own) = (plus(encoder, first, length - 1), page(encoder.value(base, lane.scalar())));
-            Promise { given: setting.given(encoder), then: [first, last].map(|end| words.equal(page(end), own)).to_vec() }
+            Promise {
+                given: setting.given(encoder),
+                then: [first, last].map(|end| words.equal(page(end), own)).to_vec(),
+            }
         };
         Guard { terms, leaves, promise: Box::new(promise) }
     }
