@@ -478,4 +478,47 @@
       (i32.store16 (local.get $out) (i32.shr_s (i32.add (i32.load16_s (local.get $p)) (i32.const 33)) (i32.const 6)))
       (local.set $out (i32.add (local.get $out) (i32.const 2)))
       (local.set $p (i32.add (local.get $p) (i32.const 2)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  ;; One lookup serves both arms.
+  (func (export "mirrored_lookup") (param $out i32) (param $p i32) (param $n i32) (local $x i32)
+    (loop $next
+      (local.set $x (i32.load (local.get $p)))
+      (i32.store (local.get $out)
+        (if (result i32) (i32.lt_s (local.get $x) (i32.const 0))
+          (then
+            (i32.sub
+              (i32.const 0)
+              (i32.mul
+                (i32.load offset=1024
+                  (i32.shl (i32.and (i32.mul (local.get $x) (i32.const -3)) (i32.const 255)) (i32.const 2)))
+                (i32.const 77))))
+          (else
+            (i32.mul
+              (i32.load offset=1024
+                (i32.shl (i32.and (i32.mul (local.get $x) (i32.const 3)) (i32.const 255)) (i32.const 2)))
+              (i32.const 77)))))
+      (local.set $out (i32.add (local.get $out) (i32.const 4)))
+      (local.set $p (i32.add (local.get $p) (i32.const 4)))
+      (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0)))))
+
+  (func (export "near_arms_with_other_tables") (param $out i32) (param $p i32) (param $n i32) (local $x i32)
+    (loop $next
+      (local.set $x (i32.load (local.get $p)))
+      (i32.store (local.get $out)
+        (if (result i32) (i32.lt_s (local.get $x) (i32.const 0))
+          (then
+            (i32.sub
+              (i32.const 0)
+              (i32.mul
+                (i32.load offset=1024
+                  (i32.shl (i32.and (i32.mul (local.get $x) (i32.const -3)) (i32.const 255)) (i32.const 2)))
+                (i32.const 77))))
+          (else
+            (i32.mul
+              (i32.load offset=4096
+                (i32.shl (i32.and (i32.mul (local.get $x) (i32.const 3)) (i32.const 255)) (i32.const 2)))
+              (i32.const 77)))))
+      (local.set $out (i32.add (local.get $out) (i32.const 4)))
+      (local.set $p (i32.add (local.get $p) (i32.const 4)))
       (br_if $next (i32.gt_s (local.tee $n (i32.sub (local.get $n) (i32.const 1))) (i32.const 0))))))

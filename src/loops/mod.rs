@@ -31,6 +31,7 @@ pub mod checks;
 mod cost;
 mod draft;
 mod emit;
+mod fusion;
 mod legality;
 mod lower;
 mod offer;

@@ -15,6 +15,7 @@ mod tables;
 use rustc_hash::FxHashSet;
 
 use super::draft::{Action, Draft, Step};
+use super::fusion::fuse_arms;
 use super::pass::Pass;
 use super::refusal::Refusal;
 use super::scalarize::scalarize;
@@ -60,6 +61,9 @@ pub fn pack(
     let keeps_order = width.keeps_order();
     if width.mixing == Mixing::Afresh {
         scalarize(&mut terms, &mut pass);
+    }
+    if width.iterations > 1 && !keeps_order && !pass.traps_at_once {
+        fuse_arms(&mut terms, &mut pass);
     }
     let Pass { outline, memory, streams, pieces, last_segment, .. } = &pass;
     let tables = Tables::of(&mut terms, streams, *memory);

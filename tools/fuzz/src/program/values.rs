@@ -20,9 +20,34 @@ impl Author {
             }
             5 => self.converted(ty, depth),
             6 if self.chance.flip() => self.looked_up(self.element_of(ty), depth),
+            7 if self.chance.flip() => self.mirrored(ty, depth),
             _ if is_float(ty) => self.float_value(ty, depth),
             _ => self.integer_value(ty, depth),
         }
+    }
+
+    /// Arms that do the same to different values, and then something of their own.
+    fn mirrored(&mut self, ty: Ty, depth: u32) -> Expression {
+        let (element, factor, looks_up) = (self.element_of(ty), self.invariant(ty), self.chance.flip());
+        let (names, last_key) =
+            ([(); 3].map(|()| self.chance.pick(&["add", "sub", "mul"])), self.chance.pick(&[15, 127, 255]));
+        let [then, otherwise] = [(); 2].map(|()| {
+            let mut value = self.value(ty, depth.min(1));
+            if looks_up {
+                let key = by("and", self.convert(value, Ty::I32), last_key);
+                value = Expression::Load(element, table().indexed(element.lane, key));
+            }
+            let x = self.shared(value);
+            let alike = names.into_iter().cycle().take(6).fold(x.clone(), |value, name| {
+                binary(name, value, if name == "mul" { factor.clone() } else { x.clone() })
+            });
+            match self.chance.below(4) {
+                0 if !is_float(ty) => self.divided(alike, 0),
+                0 | 1 => binary("sub", number(ty, 1.0), alike),
+                _ => alike,
+            }
+        });
+        choice(self.condition(depth), then, otherwise)
     }
 
     /// A second operand, which is often the same in every iteration.
