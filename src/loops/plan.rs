@@ -90,6 +90,12 @@ impl Planner<'_> {
         self.drafter.effort > Effort::Hurried || self.length(iterations) <= LONGEST_VARIED_PASS
     }
 
+    /// Without that, there is no better way to pack a vector loop.
+    fn moves_lanes(&self) -> bool {
+        let subject = self.drafter.subject;
+        subject.region.moves_lanes(subject.surroundings.function.code)
+    }
+
     /// How many times as long a pass of `time` may be made, within so many `instructions`.
     fn lengthening(&self, time: Time, instructions: i32) -> Option<usize> {
         let length = self.drafter.settings.weights.instructions(&time.whole);
@@ -169,9 +175,10 @@ impl Planner<'_> {
         let plan = self.plan(iterations, mixing);
         let first = self.draft(plan);
         let is_legal = matches!(first, Ok(_) | Err(Refusal::NoGain));
-        let may_scalarize = has_vectors && self.may_vary(iterations) && analysis.stores && !analysis.has_inner_loops;
+        let may_take_apart = has_vectors && self.may_vary(iterations) && (self.moves_lanes() || analysis.has_inner_loops);
+        let may_scalarize = may_take_apart && analysis.stores && !analysis.has_inner_loops;
         let others = [
-            (has_vectors && self.may_vary(iterations)).then(|| self.plan(iterations, other)),
+            may_take_apart.then(|| self.plan(iterations, other)),
             may_scalarize.then(|| self.plan(iterations, Mixing::Afresh)),
             // The compiler may have filled its vectors with lanes that are wider than they need be.
             (may_scalarize && iterations == 1).then(|| self.plan(2, Mixing::Afresh)),
@@ -193,7 +200,7 @@ impl Planner<'_> {
     fn lengthened(&mut self) -> Result<Candidate, Refusal> {
         let (subject, &Analysis { time, filling, has_inner_loops, .. }) = (self.drafter.subject, self.analysis);
         let times = self.lengthening(time.map(|cost| cost.repeated(filling as i32)), 3 * SHORT_PASS);
-        let times = times.filter(|_| subject.is_outer_vector_loop() && !has_inner_loops);
+        let times = times.filter(|_| subject.is_outer_vector_loop() && !has_inner_loops && self.moves_lanes());
         self.draft(self.plan(filling * times.ok_or(Refusal::NoGain)?, Mixing::Scalars)).or(Err(Refusal::NoGain))
     }
 

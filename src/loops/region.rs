@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::ir::code::{Arity, BlockKind, Depth, Kind};
 use crate::ir::layout::{Construct, Layout};
-use crate::ir::{Code, Effect, Site};
+use crate::ir::{LoadKind, Op, StoreKind, Ty, Code, Effect, Site};
 use crate::load::FEWEST_ACCESSES;
 use crate::order::{FEWEST_VECTOR_OPERATIONS, is_movable};
 
@@ -37,6 +37,17 @@ pub struct Latch {
 impl Region {
     pub fn latch(&self) -> Option<Latch> {
         self.looping.as_ref()?.latch
+    }
+
+    /// Whether anything in it goes from one lane to another, or fills only a part of a vector.
+    pub fn moves_lanes(&self, code: &Code) -> bool {
+        self.kinds(code).any(|kind| match *kind {
+            Kind::Op(Op::Shuffle(_) | Op::Swizzle | Op::Extend(..) | Op::ExtMul(..) | Op::Narrow(..) | Op::Replace(..)) => true,
+            Kind::Op(op) => op.is_simd() && op.result() != Ty::V128,
+            Kind::Load(load) => !matches!(load.kind, LoadKind::Vector | LoadKind::Splat(_)),
+            Kind::Store(store) => store.kind != StoreKind::Vector,
+            _ => false,
+        })
     }
 
     pub fn is_too_large(&self, code: &Code) -> bool {
