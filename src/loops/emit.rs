@@ -44,6 +44,7 @@ pub fn emit(draft: &Draft, layout: &Layout, frame: Frame) -> Emitted {
         code,
         held: vec![None; count],
         reads_memory: vec![false; count],
+        readers: graph.values().map(|value| graph[value].readers()).collect(),
         is_loaded: vec![false; count],
         labels: 0,
         leave: 0,
@@ -52,6 +53,10 @@ pub fn emit(draft: &Draft, layout: &Layout, frame: Frame) -> Emitted {
         let is_load = matches!(graph[value].kind, NodeKind::Load(_));
         writer.reads_memory[value.index()] =
             is_load || graph[value].args.iter().any(|arg| writer.reads_memory[arg.index()]);
+    }
+    // After the main loop, a phi's local holds what came round.
+    for after in writer.phis(draft.skeleton.segment()) {
+        graph[after].args.iter().skip(1).for_each(|next| writer.readers[next.index()] -= 1);
     }
     for site in skeleton.sites() {
         match skeleton.kind(site) {
@@ -74,6 +79,8 @@ struct Writer<'a> {
     /// The local that has each value.
     held: Vec<Option<Local>>,
     reads_memory: Vec<bool>,
+    /// How often each value is put on the stack.
+    readers: Vec<u32>,
     /// The loads that have been made for their one reader.
     is_loaded: Vec<bool>,
     /// How many blocks are open, and how many were when the label for leaving began.
@@ -141,7 +148,7 @@ impl<'a> Writer<'a> {
             let is_step = self.draft.keeps_order && matches!(node.kind, NodeKind::Load(_));
             if is_step && node.readers() == 2 && value != root {
                 self.is_loaded[value.index()] = true;
-            } else if node.readers() > 1 && !self.is_trivial(value) {
+            } else if self.readers[value.index()] > 1 && !self.is_trivial(value) {
                 let local = self.hold(value);
                 self.push(Kind::Tee(local), Some(value));
             }

@@ -162,8 +162,10 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let left_over = if may_leave { after_loop(terms, remaining, epilogue) } else { terms.number(Lane::I32, 0) };
     let made = terms.int(Int::Sub, passes, left_over);
     outline.has_run = may_leave.then_some(made);
+    // SpiderMonkey would keep a pointer on the stack, along with the local that it spills round `memory.size`.
+    let streams = if plan.width.keeps_order() || pass.traps_at_once { &pass.streams[..] } else { &[] };
     for state in &states {
-        state.finish(subject, terms, &path, (made, epilogue), &pass.streams, outline);
+        state.finish(subject, terms, &path, (made, epilogue), streams, outline);
     }
     if let (Some(latch), Some(lasting)) = (count.last_latch, lasting) {
         let (relation, sign, a, b) = latch.comparison(terms);
