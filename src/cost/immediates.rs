@@ -47,10 +47,3 @@ fn integer_on_arm64(bits: u64, lane: Lane) -> u8 {
     let parts_unlike = |fill| (0..lane.bytes() / 2).filter(|part| (bits >> (16 * part)) as u16 != fill).count();
     if is_one_run(bits & lane.ones()) { 1 } else { parts_unlike(0).min(parts_unlike(u16::MAX)).max(1) as u8 }
 }
-
-/// Whether each 32-bit lane has the same single run of set bits, and some clear ones.
-pub fn is_run_of_ones(bits: u128) -> bool {
-    let lane = bits as u32;
-    let run = lane.unbounded_shr(lane.trailing_zeros());
-    bits == Lane::I32.splat(lane.into()) && run != 0 && run.checked_add(1).is_some_and(u32::is_power_of_two)
-}

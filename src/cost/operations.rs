@@ -2,8 +2,6 @@
 //! Each row is V8, SpiderMonkey, JavaScriptCore and Wasmtime on x64, then the same on arm64.
 //! docs/cost-model.md says what is counted, and how each column is checked.
 
-use std::ops::Add;
-
 use super::amount::Cost;
 use super::immediates;
 use super::shuffles::{self, Operands};
@@ -28,13 +26,7 @@ const OPERAND_BYTES: usize = 2;
 pub fn node_cost(graph: &Graph, value: Value) -> Cost {
     let node = &graph[value];
     let constants = node.args.iter().filter(|&&arg| node.op().is_some() && holds_register(graph, arg));
-    constants.filter_map(|&arg| graph.constant(arg)).map(operand_cost).fold(own_cost(graph, value), Cost::add)
-}
-
-/// What an operation pays to read a vector constant other than zero.
-pub fn operand_cost(bits: u128) -> Cost {
-    // JavaScriptCore spills other constants when registers run short, but then builds these anew for each reader.
-    Cost::CONSTANT_OPERAND.repeated(1 + i32::from(immediates::is_run_of_ones(bits)))
+    own_cost(graph, value) + Cost::CONSTANT_OPERAND.repeated(constants.count() as i32)
 }
 
 /// Whether `value` is a constant that an operation pays to read.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::accesses::{Access, Table};
 use crate::analysis::affine::Sums;
 use crate::analysis::forwarding::Stores;
-use crate::cost::operations::{holds_register, operand_cost};
+use crate::cost::operations::holds_register;
 use crate::cost::{Cost, Frequency, placed_cost};
 use crate::ir::graph::Home;
 use crate::ir::layout::{Layout, Role};
@@ -80,11 +80,8 @@ impl<'a> Ledger<'a> {
         let is_store = matches!(graph[old].kind, NodeKind::Store(_));
         let mut delta = self.acquire(graph, sums, old, new)?;
         // Otherwise a rewrite of the one reader could gain by undoing this one.
-        if graph[old].readers() == 1
-            && !holds_register(graph, old)
-            && let Some(bits) = graph.constant(new).filter(|_| holds_register(graph, new))
-        {
-            delta += Frequency::at(self.layout, graph[old].site).of(operand_cost(bits));
+        if graph[old].readers() == 1 && !holds_register(graph, old) && holds_register(graph, new) {
+            delta += Frequency::at(self.layout, graph[old].site).of(Cost::CONSTANT_OPERAND);
         }
         if graph[old].may_trap() && !self.is_covered(graph, sums, old) {
             return None;

@@ -23,16 +23,18 @@ struct Bar {
     most_time: Score,
     /// Without counters and pointers.
     most_work: Score,
+    /// Where all goes best for the original.
+    most_at_worst: Score,
     /// With a smaller saving, short runs would lose more by the guard than long ones gain.
     most_passes_to_repay: i64,
 }
 
 /// A CPU runs more scalar instructions at once than vector ones.
-const FOR_SCALARS: Bar = Bar { most_time: 768, most_work: 768, most_passes_to_repay: 16 };
-const FOR_INNER_VECTOR_LOOPS: Bar = Bar { most_time: 820, most_work: 820, most_passes_to_repay: 16 };
-const FOR_OUTER_VECTOR_LOOPS: Bar = Bar { most_time: 900, most_work: 980, most_passes_to_repay: 32 };
-/// The share that any copy may take where all goes best for the original.
-const MOST_AT_WORST: Score = 980;
+const FOR_SCALARS: Bar = Bar { most_time: 768, most_work: 768, most_at_worst: 920, most_passes_to_repay: 16 };
+const FOR_INNER_VECTOR_LOOPS: Bar =
+    Bar { most_time: 820, most_work: 820, most_at_worst: 980, most_passes_to_repay: 16 };
+const FOR_OUTER_VECTOR_LOOPS: Bar =
+    Bar { most_time: 900, most_work: 980, most_at_worst: 980, most_passes_to_repay: 32 };
 /// The rules do much for vector code, and little for what the packer has made of scalars. They are spared a draft
 /// that is past these,
 const HOPELESS_VECTORS: Score = 1130;
@@ -87,9 +89,9 @@ impl Candidate {
         let saving = old.whole - new.whole;
         // A target that gains next to nothing need not repay the guard, as long as it does not count as slower.
         let slack = saving + self.leeway;
-        let is_safe = weights.never_loses(&-slack) && share(|time| time.least) <= MOST_AT_WORST;
+        let is_safe = weights.never_loses(&-slack) && share(|time| time.least) <= bar.most_at_worst;
         (is_safe && share(|time| time.whole) <= bar.most_time).then_some(())?;
-        if self.draft.keeps_order {
+        if self.draft.keeps_order() {
             // An engine that unrolls loops itself gains nothing from a copy that only saves on counting.
             let passes = weights.times_to_repay(&guard, &old.whole.shared_by(MARGIN_DIVISOR));
             return weights.never_loses(&-saving).then_some(passes);
@@ -102,7 +104,7 @@ impl Candidate {
     /// The caution for another draft, if this one gains a good deal overall, but not on some target.
     fn caution(&self, weights: &Weights, bar: Bar) -> Option<Caution> {
         let (old, new) = (self.replaced, self.time());
-        (weights.share(&new.work, &old.work) <= bar.most_work.min(bar.most_time) && !self.draft.keeps_order)
+        (weights.share(&new.work, &old.work) <= bar.most_work.min(bar.most_time) && !self.draft.keeps_order())
             .then_some(())?;
         let shortfall = new.whole - old.whole - self.leeway + old.whole.margins().repeated(3);
         Caution::default().after_loss(weights, &old.whole, &shortfall, Frequency::ONCE)
@@ -120,8 +122,8 @@ impl Drafter<'_> {
     pub fn once(&self, workspace: &Workspace, most_iterations: usize) -> Result<Candidate, Refusal> {
         // Nothing is invariant here, so the terms of a loop are of no use.
         let mut workspace = Workspace { lessons: workspace.lessons.without_terms(), ..Workspace::new(self.subject) };
-        self.best(|weights| {
-            let build = |workspace: &mut Workspace| pass::once(self.subject, workspace, most_iterations);
+        self.verified(Plan::SINGLE, |plan, weights| {
+            let build = |workspace: &mut Workspace| pass::once(self.subject, workspace, most_iterations, plan);
             let (workspace, pass) = built(&mut workspace, build)?;
             let replaced = pass.time;
             self.finished(workspace, pass, replaced, None, weights)
@@ -130,11 +132,25 @@ impl Drafter<'_> {
 
     pub fn looping(&self, workspace: &mut Workspace, analysis: &Analysis, plan: Plan) -> Result<Candidate, Refusal> {
         let replaced = analysis.time.map(|cost| cost.repeated(plan.width.iterations as i32));
-        self.best(|weights| {
+        self.verified(plan, |plan, weights| {
             let build = |workspace: &mut Workspace| pass::looping(self.subject, workspace, analysis, plan);
             let (workspace, pass) = built(workspace, build)?;
             self.finished(workspace, pass, replaced, Some(plan), weights)
         })
+    }
+
+    /// What `draft` makes of `plan`. If that has dropped a load which was to trap, it gets all checks instead.
+    fn verified(
+        &self,
+        plan: Plan,
+        mut draft: impl FnMut(Plan, Weights) -> Result<Candidate, Refusal>,
+    ) -> Result<Candidate, Refusal> {
+        match self.best(|weights| draft(plan, weights)) {
+            Err(Refusal::Unverified) if plan.may_trap && !plan.width.keeps_order() => {
+                self.best(|weights| draft(Plan { may_trap: false, ..plan }, weights))
+            }
+            outcome => outcome,
+        }
     }
 
     /// What `draft` makes with the usual weights, or else with more for the targets that this fails.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::checks::traps::Trapping;
 use super::skeleton::{GUARD, Skeleton};
 use super::terms::segment_of;
 use crate::engine::{Guarded, Settings, rewrite};
@@ -48,11 +49,9 @@ pub struct Draft {
     pub graph: Graph,
     pub skeleton: Skeleton,
     pub memory: Memory,
-    /// See `Mixing::None`.
-    pub keeps_order: bool,
-    /// If each stream is only known to lie within one page: how many there are. A pass must then try them all before
-    /// it writes, so that it traps wherever the original does.
-    pub traps_at_once: Option<usize>,
+    pub trapping: Trapping,
+    /// How many pointers were `readable` before any died.
+    pub stream_count: usize,
     /// Within a segment, in the order in which they run.
     pub steps: Vec<Step>,
     /// For each node, the offset of the instruction that it was made from, if that is known.
@@ -100,17 +99,35 @@ impl Draft {
             })
         };
         self.steps.iter().all(|step| graph[step.node].site == step.site)
-            && (!self.keeps_order || self.loads_in_order())
-            && self.traps_at_once.is_none_or(|streams| self.streams_tried_first() == streams)
+            && self.traps_as_it_must()
             && graph.values().all(|value| can_read(&graph[value]))
     }
 
-    /// How many streams a pass has tried by the time that it first writes. All its loads come before that.
-    fn streams_tried_first(&self) -> usize {
-        let loads = self.graph.values().filter(|&value| matches!(self.graph[value].kind, NodeKind::Load(_)));
-        let accesses = loads.chain(self.steps.iter().find(|step| step.action == Action::Store).map(|step| step.node));
-        let pointers: BTreeSet<_> = accesses.map(|value| self.graph[value].args[0]).collect();
-        self.readable.iter().filter(|(pointer, _)| pointers.contains(pointer)).count()
+    pub fn keeps_order(&self) -> bool {
+        self.trapping == Trapping::InOrder
+    }
+
+    /// Whether it still makes the accesses that its way of trapping relies on. All loads come before the first store.
+    fn traps_as_it_must(&self) -> bool {
+        let graph = &self.graph;
+        let loads = graph.values().filter(|&value| matches!(graph[value].kind, NodeKind::Load(_)));
+        let first_store = self.steps.iter().find(|step| step.action == Action::Store).map(|step| step.node);
+        let tried = loads.chain(first_store).filter_map(|access| {
+            let (address, size) = graph.access(access)?;
+            Some((graph[access].args[0], address.offset as i64 + size as i64))
+        });
+        let tries_each = |is_enough: fn(i64, i64) -> bool| {
+            let is_tried = |&&(pointer, length): &&(Value, i64)| {
+                tried.clone().any(|(own, end)| own == pointer && is_enough(end, length))
+            };
+            self.readable.iter().filter(is_tried).count() == self.stream_count
+        };
+        match self.trapping {
+            Trapping::Never => true,
+            Trapping::InOrder => self.loads_in_order(),
+            Trapping::OnlyReading => tries_each(|end, length| end == length),
+            Trapping::WithinPages => tries_each(|_, _| true),
+        }
     }
 
     /// Whether it reads a running total, which it does not have: that is a phi with nothing to feed it. The analysis may

@@ -145,7 +145,7 @@ impl<'a> Writer<'a> {
             };
             self.push(kind, Some(if self.is_trivial(value) { root } else { value }));
             // In order, each load is also a step.
-            let is_step = self.draft.keeps_order && matches!(node.kind, NodeKind::Load(_));
+            let is_step = self.draft.keeps_order() && matches!(node.kind, NodeKind::Load(_));
             if is_step && node.readers() == 2 && value != root {
                 self.is_loaded[value.index()] = true;
             } else if self.readers[value.index()] > 1 && !self.is_trivial(value) {
@@ -189,7 +189,7 @@ impl<'a> Writer<'a> {
             }
             self.leave();
         }
-        if self.draft.keeps_order {
+        if self.draft.keeps_order() {
             return self.accesses_in_order(site);
         }
         let mut stores = self.steps(site).filter(|step| step.action == Action::Store).map(|step| step.node);

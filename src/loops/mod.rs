@@ -15,8 +15,8 @@
 //! ```
 //!
 //! A pass changes nothing until all its checks have passed. So whatever is amiss, the original code takes over at
-//! the start of an iteration, and every trap, panic and `break` happens there. A vector loop that is only unrolled
-//! keeps its accesses in order instead, and traps as the original does. So may a copy for short runs, in its first pass.
+//! the start of an iteration, and every trap, panic and `break` happens there. `checks::traps` has the three kinds of copy
+//! that trap as the original does instead.
 //!
 //! | Part | Modules |
 //! |---|---|

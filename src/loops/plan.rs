@@ -2,6 +2,7 @@
 //! those get a copy for each way.
 
 use super::candidate::{Candidate, Drafter, Effort};
+use super::checks::traps::Trapping;
 use super::cost::Time;
 use super::legality::{Analysis, Carried, Role, Workspace, analyse};
 use super::pass::Plan;
@@ -73,7 +74,7 @@ impl Planner<'_> {
     }
 
     fn plan(&self, iterations: usize, mixing: Mixing) -> Plan {
-        Plan { width: Width { iterations, mixing }, blends: true, follows_copy: self.follows_copy, is_tail: false }
+        Plan { width: Width { iterations, mixing }, follows_copy: self.follows_copy, ..Plan::SINGLE }
     }
 
     fn share(&self, candidate: &Candidate) -> Score {
@@ -175,7 +176,8 @@ impl Planner<'_> {
         let plan = self.plan(iterations, mixing);
         let first = self.draft(plan);
         let is_legal = matches!(first, Ok(_) | Err(Refusal::NoGain));
-        let may_take_apart = has_vectors && self.may_vary(iterations) && (self.moves_lanes() || analysis.has_inner_loops);
+        let may_take_apart =
+            has_vectors && self.may_vary(iterations) && (self.moves_lanes() || analysis.has_inner_loops);
         let may_scalarize = may_take_apart && analysis.stores && !analysis.has_inner_loops;
         let others = [
             may_take_apart.then(|| self.plan(iterations, other)),
@@ -232,7 +234,7 @@ impl Planner<'_> {
                 let tail = needs_tail.then(|| self.draft(tail_of(iterations)).ok()).flatten();
                 let tail = tail.filter(|tail| tail.fewest_passes < longer.fewest_passes * times as i64);
                 // Its guard is the cheaper one, so it keeps the runs that the longer pass would hardly shorten.
-                if tail.as_ref().is_some_and(|tail| tail.draft.traps_at_once.is_some()) {
+                if tail.as_ref().is_some_and(|tail| tail.draft.trapping == Trapping::WithinPages) {
                     longer.fewest_passes *= TAIL_REACH;
                 }
                 [longer].into_iter().chain(tail).collect()

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::ir::code::{Arity, BlockKind, Depth, Kind};
 use crate::ir::layout::{Construct, Layout};
-use crate::ir::{LoadKind, Op, StoreKind, Ty, Code, Effect, Site};
+use crate::ir::{Code, Effect, LoadKind, Op, Site, StoreKind, Ty};
 use crate::load::FEWEST_ACCESSES;
 use crate::order::{FEWEST_VECTOR_OPERATIONS, is_movable};
 
@@ -42,7 +42,9 @@ impl Region {
     /// Whether anything in it goes from one lane to another, or fills only a part of a vector.
     pub fn moves_lanes(&self, code: &Code) -> bool {
         self.kinds(code).any(|kind| match *kind {
-            Kind::Op(Op::Shuffle(_) | Op::Swizzle | Op::Extend(..) | Op::ExtMul(..) | Op::Narrow(..) | Op::Replace(..)) => true,
+            Kind::Op(
+                Op::Shuffle(_) | Op::Swizzle | Op::Extend(..) | Op::ExtMul(..) | Op::Narrow(..) | Op::Replace(..),
+            ) => true,
             Kind::Op(op) => op.is_simd() && op.result() != Ty::V128,
             Kind::Load(load) => !matches!(load.kind, LoadKind::Vector | LoadKind::Splat(_)),
             Kind::Store(store) => store.kind != StoreKind::Vector,
@@ -68,13 +70,12 @@ impl Region {
         })
     }
 
-    /// Whether it is a loop with no branch but its latch.
+    /// Whether it has no branch but the latch of a loop.
     pub fn is_straight(&self, code: &Code) -> bool {
         let is_control = |kind: &&Kind| kind.arity().is_none() || matches!(kind, Kind::Opaque(..));
-        let latch = self.latch();
-        // Besides the latch, those are its `loop` and `end`, and perhaps a `br`.
-        latch
-            .is_some_and(|latch| self.kinds(code).filter(is_control).count() == 3 + usize::from(latch.target.is_some()))
+        // Besides the latch, a loop has its `loop` and `end`, and perhaps a `br`.
+        let own = self.looping.as_ref().map_or(Some(0), |_| Some(3 + usize::from(self.latch()?.target.is_some())));
+        own == Some(self.kinds(code).filter(is_control).count())
     }
 
     /// Whether a block can be put around it, which renumbers the branches that leave it.

@@ -48,7 +48,7 @@ impl Prices {
         match bits {
             // One zero serves a whole block.
             0 => self.of(built) / 2,
-            _ => self.weights.score(&self.constant_frequency.of(built)) + self.of(operations::operand_cost(bits)),
+            _ => self.weights.score(&self.constant_frequency.of(built)) + self.of(Cost::CONSTANT_OPERAND),
         }
     }
 }

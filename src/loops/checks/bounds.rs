@@ -73,11 +73,9 @@ impl Bounds {
         violations
     }
 
-    /// A condition that holds unless `span` is within one page in all passes, and so either in bounds throughout or
-    /// nowhere. This needs no `memory.size`.
+    /// A condition that holds unless `span` is within one page in all passes, if its extent is known.
     pub fn leaves_its_page(&self, terms: &mut Terms, span: &Span) -> Option<Value> {
-        let is_likely_to_stay = span.length <= PAGE_BYTES / 64 && !self.memory.is_64;
-        let Extent { lowest, highest } = self.extent(terms, span).filter(|_| is_likely_to_stay)?;
+        let Extent { lowest, highest } = self.extent(terms, span)?;
         let last = terms.int_with(Int::Add, highest, span.length - 1);
         let (differing, within_page) = (terms.logic(Logic::Xor, lowest, last), terms.number(Lane::I64, PAGE_BYTES - 1));
         Some(terms.compare(Relation::Gt, Sign::Unsigned, differing, within_page))

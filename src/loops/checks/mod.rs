@@ -5,6 +5,7 @@ pub mod bounds;
 pub mod count;
 pub mod overlap;
 pub mod streams;
+pub mod traps;
 
 // The prover builds checks from these.
 pub use super::draft::Action;

@@ -62,7 +62,7 @@ pub fn pack(
     if width.mixing == Mixing::Afresh {
         scalarize(&mut terms, &mut pass);
     }
-    if width.iterations > 1 && !keeps_order && !pass.traps_at_once {
+    if width.iterations > 1 && !keeps_order {
         fuse_arms(&mut terms, &mut pass);
     }
     let Pass { outline, memory, streams, pieces, last_segment, .. } = &pass;
@@ -83,7 +83,7 @@ pub fn pack(
         piece.bytes.iter().zip(piece.address.offset..).filter_map(|(byte, offset)| Some((byte.source()?, offset)))
     });
     shapes.stages = is_single.then(|| Stages::of(&mut terms, &shapes, &stored.collect())).flatten();
-    let Pass { outline, skeleton, memory, streams, pieces, ordered_loads, traps_at_once, last_segment, .. } = pass;
+    let Pass { outline, skeleton, memory, streams, pieces, ordered_loads, trapping, last_segment, .. } = pass;
     // A load that an earlier trace made, and this one did not, has neither an address nor checks.
     let checked: FxHashSet<_> = streams.iter().flat_map(|stream| &stream.loads).collect();
     let is_unchecked = |value: Value| matches!(terms.graph[value].kind, NodeKind::Load(_)) && !checked.contains(&value);
@@ -143,8 +143,8 @@ pub fn pack(
         graph,
         skeleton,
         memory,
-        keeps_order,
-        traps_at_once: traps_at_once.then_some(streams.len()),
+        trapping,
+        stream_count: streams.len(),
         steps,
         sources: guide.into_sources(),
         readable,

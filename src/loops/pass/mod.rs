@@ -10,6 +10,7 @@ use super::checks::bounds::Bounds;
 use super::checks::count::{MOST_REPEATS, in_pass};
 use super::checks::overlap::conflict;
 use super::checks::streams::{Span, Stream, streams};
+use super::checks::traps::Trapping;
 use super::cost::Time;
 use super::draft::Action;
 use super::legality::{Addend, Analysis, Workspace};
@@ -57,8 +58,7 @@ pub struct Pass {
     pub pieces: Vec<Piece>,
     /// If the accesses keep their order: each load, with how many of the pieces come before it.
     pub ordered_loads: OrderedLoads,
-    /// See `Draft::traps_at_once`.
-    pub traps_at_once: bool,
+    pub trapping: Trapping,
     /// Where the stores go.
     pub last_segment: Site,
     /// Of the original code that a copy which runs once stands for.
@@ -74,10 +74,18 @@ pub struct Plan {
     pub follows_copy: bool,
     /// Whether that one takes all long runs.
     pub is_tail: bool,
+    /// Whether it may trap where the original does, instead of checking the memory's size.
+    pub may_trap: bool,
+}
+
+impl Plan {
+    /// For code that runs once.
+    pub const SINGLE: Plan =
+        Plan { width: Width::SINGLE, blends: true, follows_copy: false, is_tail: false, may_trap: true };
 }
 
 /// Straight-line code, or a loop of up to `most_iterations` that is unrolled in full.
-pub fn once(subject: &Subject, workspace: &mut Workspace, most_iterations: usize) -> Result<Pass, Stop> {
+pub fn once(subject: &Subject, workspace: &mut Workspace, most_iterations: usize, plan: Plan) -> Result<Pass, Stop> {
     let mut trace = workspace.trace(subject, None);
     let (path, live) = match &subject.region.looping {
         None => (trace.block()?, subject.surroundings.escaping(subject.region)),
@@ -94,9 +102,9 @@ pub fn once(subject: &Subject, workspace: &mut Workspace, most_iterations: usize
     }
     outline.steps.extend(path.stack.iter().map(|&result| (GUARD, Action::Result, result)));
     outline.steps.push((GUARD, Action::Finish, trace.terms.number(Lane::I32, 1)));
-    let exits = std::mem::take(&mut trace.exits);
+    let (is_sure, exits) = (trace.is_sure(), std::mem::take(&mut trace.exits));
     outline.exits.extend(exits.iter().map(|exit| predicate::truth(trace.terms, exit)));
-    Ok(finished(trace, &path, outline, None, true, false)?)
+    Ok(finished(trace, &path, outline, None, Plan { may_trap: plan.may_trap && is_sure, ..plan })?)
 }
 
 fn unrolled(trace: &mut Trace, most_iterations: usize) -> Result<Path, Stop> {
@@ -130,12 +138,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     }
     trace.confirm_invariant_loads()?;
     // Only what the original is sure to do may trap.
-    let is_sure = subject.region.is_straight(subject.surroundings.function.code)
-        && trace.exits.is_empty()
-        && !trace.has_alternatives;
-    if plan.width.keeps_order() && !is_sure {
-        return Err(Refusal::NoGain.into());
-    }
+    let is_sure = trace.is_sure();
     for inner in &mut trace.inner_loops {
         outline.steps.push((Site(inner.header.0 - 1), Action::Enter, inner.runs));
         outline.steps.push((Site(inner.end.0 - 1), Action::Repeat, inner.repeats.ok_or(Refusal::InnerCount)?));
@@ -148,12 +151,13 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     outline.twins = twins.unwrap_or_default();
     let exits = std::mem::take(&mut trace.exits);
     let count = Count::of(trace.terms, &exits, &latches, lasting.is_some(), &mut outline);
-    if plan.width.keeps_order() && outline.exits.iter().any(|&exit| !trace.terms.is_invariant(exit)) {
+    let is_sure = is_sure && outline.exits.iter().all(|&exit| trace.terms.is_invariant(exit));
+    if plan.width.keeps_order() && !is_sure {
         return Err(Refusal::NoGain.into());
     }
     let repeats = count.repeats;
     let most_repeats = repeats.unwrap_or_else(|| trace.terms.number(Lane::I32, MOST_REPEATS));
-    let mut pass = finished(trace, &path, outline, repeats, plan.blends, plan.is_tail && is_sure)?;
+    let mut pass = finished(trace, &path, outline, repeats, Plan { may_trap: plan.may_trap && is_sure, ..plan })?;
     let (terms, outline) = (&mut workspace.terms, &mut pass.outline);
     let (passes, back) = (terms.int_with(Int::Add, most_repeats, 1), terms.number(Lane::I32, -1));
     let remaining = terms.induction(passes, back, Shape::Scalar(Lane::I32), Facts::NOTHING);
@@ -163,7 +167,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let made = terms.int(Int::Sub, passes, left_over);
     outline.has_run = may_leave.then_some(made);
     // SpiderMonkey would keep a pointer on the stack, along with the local that it spills round `memory.size`.
-    let streams = if plan.width.keeps_order() || pass.traps_at_once { &pass.streams[..] } else { &[] };
+    let streams = if pass.trapping != Trapping::Never { &pass.streams[..] } else { &[] };
     for state in &states {
         state.finish(subject, terms, &path, (made, epilogue), streams, outline);
     }
@@ -218,8 +222,7 @@ fn finished(
     path: &Path,
     mut outline: Outline,
     repeats: Option<Value>,
-    blends: bool,
-    may_trap: bool,
+    Plan { blends, is_tail, may_trap, .. }: Plan,
 ) -> Result<Pass, Refusal> {
     let Trace { terms, accesses, skeleton, events, time, width, .. } = trace;
     let (memory, is_loop) = (accesses.memory.ok_or(Refusal::NoStream)?, skeleton.segment() > GUARD);
@@ -237,7 +240,12 @@ fn finished(
         true => in_order(memory, &streams, &events, &path.cells).ok_or(Refusal::NoStream)?,
         false => (pieces(terms, memory, &mut streams, &path.cells, blends), Vec::new()),
     };
-    let bounds = Bounds::new(terms, if keeps_order { memory.at_its_largest() } else { memory }, repeats);
+    let trapping = match (keeps_order, may_trap) {
+        (true, _) => Trapping::InOrder,
+        (false, true) => Trapping::of(terms, memory, &streams, repeats, is_tail),
+        (false, false) => Trapping::Never,
+    };
+    let bounds = Bounds::new(terms, trapping.checked_memory(memory), repeats);
     if keeps_order && streams.iter().any(|stream| bounds.extent(terms, &stream.span).is_none()) {
         return Err(Refusal::NoStream);
     }
@@ -248,16 +256,12 @@ fn finished(
             spans.push(span);
         }
     }
-    // A short run cannot repay `memory.size`. If a page is missing, the original traps before it has stored anything.
-    let first_store = events.iter().position(|event| event.is_store).unwrap_or(events.len());
-    let is_tried_first = |span: &&Span| span.touches.iter().any(|touch| touch.time <= first_store);
-    let by_page = (may_trap && !memory.is_fixed && spans.iter().all(is_tried_first))
-        .then(|| spans.iter().map(|span| bounds.leaves_its_page(terms, span)).collect::<Option<Vec<_>>>())
-        .flatten();
-    let traps_at_once = by_page.is_some();
-    outline
-        .exits
-        .extend(by_page.unwrap_or_else(|| spans.iter().flat_map(|span| bounds.violations(terms, span)).collect()));
+    for span in &spans {
+        match trapping {
+            Trapping::WithinPages => outline.exits.push(bounds.leaves_its_page(terms, span).ok_or(Refusal::NoStream)?),
+            _ => outline.exits.extend(bounds.violations(terms, span)),
+        }
+    }
     let first_conflict = outline.exits.len();
     for (later, overtaken) in
         spans.iter().enumerate().filter(|(_, span)| !keeps_order && span.stores().next().is_some())
@@ -274,5 +278,5 @@ fn finished(
         return Err(if index < first_conflict { Refusal::TooShort } else { Refusal::Dependence });
     }
     outline.exits.retain(|&exit| !terms.graph.is_literal(exit));
-    Ok(Pass { outline, skeleton, memory, streams, pieces, ordered_loads, traps_at_once, last_segment: GUARD, time })
+    Ok(Pass { outline, skeleton, memory, streams, pieces, ordered_loads, trapping, last_segment: GUARD, time })
 }

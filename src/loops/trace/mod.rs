@@ -87,7 +87,7 @@ pub struct Trace<'a> {
     pub exits: Vec<Predicate>,
     pub events: Vec<Event>,
     /// Whether some of those are for two addresses of which the original picks one.
-    pub has_alternatives: bool,
+    has_alternatives: bool,
     pub inner_loops: Vec<InnerLoop>,
     /// How many of those this iteration has come to, and how many it is in.
     inner_loops_met: usize,
@@ -102,6 +102,12 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
+    /// Whether the original makes every access of an iteration that it begins.
+    pub fn is_sure(&self) -> bool {
+        let Subject { region, surroundings, .. } = self.subject;
+        region.is_straight(surroundings.function.code) && self.exits.is_empty() && !self.has_alternatives
+    }
+
     /// Without a `width`, the region is run to its end, once.
     pub fn new(
         subject: &'a Subject<'a>,

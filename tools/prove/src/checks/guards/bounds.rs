@@ -202,7 +202,7 @@ impl Case for Paged {
             Setting::new(&mut terms, (memory(false), Some(repeats)), (memory(false), Some(believed)));
         let base = input(&mut terms, lane);
         let span = span(&mut terms, (base, step), 0, length - i64::from(flaw == Some(Flaw::OneByteShort)));
-        let leaves = vec![bounds.leaves_its_page(&mut terms, &span).expect("the span is short, and has a step")];
+        let leaves = vec![bounds.leaves_its_page(&mut terms, &span).expect("the span has a step")];
         let promise = move |encoder: &mut Encoder| {
             let (words, first) = (encoder.terms, moved(encoder, base, lane, step, 0));
             let page = |address| words.slice(address, PAGE_BITS, lane.bits() - PAGE_BITS);
