@@ -49,7 +49,7 @@ fn own_cost(graph: &Graph, value: Value) -> Cost {
         }
         NodeKind::Store(store) => {
             Cost::new(store_counts(store.kind), 6)
-                + crossing(matches!(store.kind, StoreKind::Lane(lane, index) if index > 0 || lane.bytes() < 4))
+                + crossing(matches!(store.kind, StoreKind::Lane(lane, index) if index > 0 || lane.bytes() < 8))
         }
         NodeKind::Effect(effect) => effect_cost(effect),
         NodeKind::Diamond => Cost::new([3; 8], 8),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::context::Cx;
 use crate::analysis::affine::{Sums, Terms};
 use crate::ir::memory::Memory;
-use crate::ir::{Address, Graph, Value};
+use crate::ir::{Address, Graph, NodeKind, Value};
 
 /// A bounded memory lacks at least the last page. If two addresses are closer than a page and one
 /// has wrapped, the other is in that page, and traps.
@@ -73,7 +73,10 @@ pub fn witnesses(cx: &mut Cx) -> Vec<Access> {
 pub fn neighbours(cx: &mut Cx, load: &Access) -> Vec<Access> {
     let node = &cx.graph[load.node];
     let (state, here) = (node.state, cx.loads.partition_point(|&other| cx.graph[other].site < node.site));
-    let near = cx.loads[here.saturating_sub(LOOKBACK)..].iter().take(2 * LOOKBACK);
+    let old = cx.loads[here.saturating_sub(LOOKBACK)..].iter().take(2 * LOOKBACK);
+    let new =
+        cx.accesses.iter().rev().take(LOOKBACK).filter(|&&other| matches!(cx.graph[other].kind, NodeKind::Load(_)));
+    let near = old.chain(new);
     near.filter(|&&other| cx.graph[other].state == state && cx.graph[other].may_trap() && cx.graph[other].uses > 0)
         .filter_map(|&other| Access::of(cx.graph, &mut cx.sums, other))
         .filter(|other| other.base == load.base)

@@ -26,6 +26,10 @@ impl Ty {
         low_bits(self.bits())
     }
 
+    pub const fn is_integer(self) -> bool {
+        matches!(self, Ty::I32 | Ty::I64)
+    }
+
     /// The lane that holds a whole scalar of this type.
     pub fn integer_lane(self) -> Option<Lane> {
         self.lane().filter(|lane| !lane.is_float())

@@ -90,7 +90,7 @@ impl Time {
             _ => node_cost(graph, value),
         };
         let is_bookkeeping = !is_on_data && graph[value].op().is_some_and(|op| !op.is_simd());
-        let is_integer = matches!(graph[value].ty, Some(Ty::I32 | Ty::I64))
+        let is_integer = graph[value].ty.is_some_and(Ty::is_integer)
             && graph[value].op().is_some_and(|op| op.arity() > 0 && op.operand(0) == op.result());
         Time {
             whole,

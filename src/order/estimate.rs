@@ -4,7 +4,7 @@ use super::tasks::{Task, TaskId, Tasks};
 use crate::cost::operations::{by_cpu, load_counts, op_cost};
 use crate::cost::{Cost, Cpu, Engine, Target};
 use crate::ir::code::Kind;
-use crate::ir::{Int, Op, Ty};
+use crate::ir::{Int, Op};
 
 /// How many instructions a CPU starts in a cycle. Times here are in such slots.
 const SLOTS_PER_CYCLE: u32 = 4;
@@ -21,7 +21,7 @@ pub enum Bank {
 
 impl Bank {
     pub fn of(task: &Task) -> Option<Bank> {
-        let bank = if matches!(task.ty?, Ty::I32 | Ty::I64) { Bank::Integer } else { Bank::Vector };
+        let bank = if task.ty?.is_integer() { Bank::Integer } else { Bank::Vector };
         Some(bank).filter(|_| !task.is_immediate())
     }
 

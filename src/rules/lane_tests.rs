@@ -75,7 +75,7 @@ fn lane_bits(cx: &mut Cx, vector: Value, lane: Lane, bits: &[(u32, u32)], ty: Ty
 
 /// lane0 | lane1 | … = any_true(v), and lane0 & lane1 & … = all_true(v)
 pub fn any_or_all(cx: &mut Cx, root: Expr) -> Option<Value> {
-    let ty = Some(root.op.result()).filter(|ty| matches!(ty, Ty::I32 | Ty::I64))?;
+    let ty = Some(root.op.result()).filter(|ty| ty.is_integer())?;
     let differs_from = |cx: &Cx, value: Value, number: u128| -> Option<Vec<Bit>> {
         let bits = set_bits(cx.graph[value].ty?.all_bits());
         Some(bits.map(|position| cx.tracer().bit(value, position).inverted_if(number >> position & 1 == 1)).collect())

@@ -51,13 +51,13 @@ impl Fold {
 }
 
 /// The low `lane` bytes of one term, traced to their source.
-type Term = SmallVec<[Byte; 8]>;
+type Addend = SmallVec<[Byte; 8]>;
 
 struct Reduction {
     fold: Fold,
     /// Wide enough for every byte of the result that is read.
     lane: Lane,
-    terms: Vec<Term>,
+    terms: Vec<Addend>,
 }
 
 /// fold(lanes of x) = the cheapest ladder
@@ -155,13 +155,13 @@ impl Reduction {
         crosses_lanes.then_some(reduction)
     }
 
-    fn part(&self, term: &Term) -> Part {
+    fn part(&self, term: &Addend) -> Part {
         let bytes = std::array::from_fn(|within| term.get(within).copied().unwrap_or(Byte::Free));
         Part { bytes, known: Known::nothing(self.lane), element: None }
     }
 
     /// The node and its byte at which `term` is a result of the same fold.
-    fn folded_at(&self, cx: &Cx, term: &Term) -> Option<(Value, usize)> {
+    fn folded_at(&self, cx: &Cx, term: &Addend) -> Option<(Value, usize)> {
         let (node, start) = term[0].place().filter(|&(node, _)| Fold::of(cx, node) == Some(self.fold))?;
         let own = result_lane(cx, node);
         let is_aligned = own.is_none_or(|own| {
@@ -183,7 +183,7 @@ impl Reduction {
             std::mem::replace(&mut self.terms, Vec::with_capacity(2 * folded.len())).into_iter().zip(folded)
         {
             let operand = |start: usize, arg: Value| {
-                let term: Term =
+                let term: Addend =
                     (0..self.lane.bytes()).map(|within| cx.origin(Byte::of(arg, start + within))).collect();
                 let place = self.folded_at(cx, &term);
                 (term, place)

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::analysis::ladder::SumStep;
 use crate::analysis::{Byte, Facts, Range};
 use crate::engine::context::{Cx, Expr};
-use crate::engine::terms::{Term, is_inside_tree, terms};
+use crate::engine::terms::{Addend, is_inside_tree, terms};
 use crate::engine::vectorize::by_each_policy;
 use crate::engine::vectorize::lanes::Part;
 use crate::engine::vectorize::lower::add_pairs;
@@ -21,8 +21,8 @@ enum Fit {
 }
 
 #[derive(Clone)]
-struct Addend {
-    term: Term,
+struct NarrowAddend {
+    term: Addend,
     /// For each lane: the term, or its two factors.
     lanes: Vec<SmallVec<[Part; 2]>>,
 }
@@ -46,16 +46,17 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
     let fits = narrow.clone().take(2).chain((lane == Lane::I32).then_some(Fit::Product)).chain(narrow.skip(2));
     for (fit, is_negated) in fits.flat_map(|fit| [(fit, false), (fit, true)]) {
         let size = if let Fit::Narrow(to, _) = fit { lane.bytes() / to.bytes() } else { 2 };
-        let is_member = |(term, fits): &&(Term, Fits)| term.is_subtracted == is_negated && fits.has(fit);
+        let is_member = |(term, fits): &&(Addend, Fits)| term.is_subtracted == is_negated && fits.has(fit);
         if rest.iter().filter(is_member).count() < size {
             continue;
         }
         let mut members: Vec<_> =
-            rest.iter().filter(is_member).filter_map(|&(term, _)| Addend::new(cx, term, lane, fit)).collect();
+            rest.iter().filter(is_member).filter_map(|&(term, _)| NarrowAddend::new(cx, term, lane, fit)).collect();
         // In a total any lanes may pair up, and those that are computed alike can then share their instructions.
-        let maker = |term: &Addend| cx.origin(term.lanes[0][0].bytes[0]).source().and_then(|node| cx.graph[node].op());
+        let maker =
+            |term: &NarrowAddend| cx.origin(term.lanes[0][0].bytes[0]).source().and_then(|node| cx.graph[node].op());
         let makers: Vec<_> = members.iter().map(maker).collect();
-        let kind = |term: &Addend| makers.iter().position(|&own| own == maker(term)).filter(|_| is_total);
+        let kind = |term: &NarrowAddend| makers.iter().position(|&own| own == maker(term)).filter(|_| is_total);
         members.sort_by_cached_key(|term| (kind(term), term.lanes[0][0].order(cx)));
         for bundle in members.chunks_exact(size) {
             for addend in bundle {
@@ -65,16 +66,16 @@ pub fn pair_up(cx: &mut Cx) -> Option<Value> {
         }
     }
     // Interleaving unrelated vectors costs what the pairing would save.
-    let start = |term: &Addend| term.lanes[0][0].root_byte(cx).map(|(node, _)| node);
+    let start = |term: &NarrowAddend| term.lanes[0][0].root_byte(cx).map(|(node, _)| node);
     let is_related =
-        |(fit, bundle): &(Fit, Vec<Addend>)| *fit == Fit::Product || start(&bundle[0]) == start(&bundle[1]);
+        |(fit, bundle): &(Fit, Vec<NarrowAddend>)| *fit == Fit::Product || start(&bundle[0]) == start(&bundle[1]);
     if !is_total && cx.settings.guarded.is_none() && !bundles.iter().any(is_related) {
         return None;
     }
     let candidates = [false, true].map(|regroups| {
         let build = |packer: &mut Packer| {
             let sums = bundles.iter().map(|(fit, bundle)| {
-                Some(Term { value: bundle_sum(packer, *fit, bundle, lane, regroups)?, ..bundle[0].term })
+                Some(Addend { value: bundle_sum(packer, *fit, bundle, lane, regroups)?, ..bundle[0].term })
             });
             let sums: Vec<_> = sums.collect::<Option<_>>()?;
             add_up(packer.cx, lane, sums.into_iter().chain(rest.iter().map(|other| other.0)))
@@ -124,8 +125,8 @@ impl Fits {
     }
 }
 
-impl Addend {
-    fn new(cx: &Cx, term: Term, lane: Lane, fit: Fit) -> Option<Addend> {
+impl NarrowAddend {
+    fn new(cx: &Cx, term: Addend, lane: Lane, fit: Fit) -> Option<NarrowAddend> {
         let parts = |index| {
             let part = Part::of(cx, term.value, lane, index);
             match fit {
@@ -138,12 +139,12 @@ impl Addend {
                     .filter(|factors| factors.iter().all(|factor| factor.known.fits(Lane::I16, Sign::Signed))),
             }
         };
-        Some(Addend { term, lanes: (0..lane.count()).map(parts).collect::<Option<_>>()? })
+        Some(NarrowAddend { term, lanes: (0..lane.count()).map(parts).collect::<Option<_>>()? })
     }
 }
 
 /// The sum of a bundle's terms, lane by lane; or, if it `regroups`, any lanes with the same total.
-fn bundle_sum(packer: &mut Packer, fit: Fit, bundle: &[Addend], lane: Lane, regroups: bool) -> Option<Value> {
+fn bundle_sum(packer: &mut Packer, fit: Fit, bundle: &[NarrowAddend], lane: Lane, regroups: bool) -> Option<Value> {
     let narrow = if let Fit::Narrow(to, _) = fit { to } else { Lane::I16 };
     let mut pack = |operand: usize| {
         let part = |slot: usize| {
@@ -169,14 +170,14 @@ fn bundle_sum(packer: &mut Packer, fit: Fit, bundle: &[Addend], lane: Lane, regr
 }
 
 /// Terms that come last are added last, which keeps an accumulator's own chain short.
-fn add_up(cx: &mut Cx, lane: Lane, terms: impl Iterator<Item = Term>) -> Option<Value> {
+fn add_up(cx: &mut Cx, lane: Lane, terms: impl Iterator<Item = Addend>) -> Option<Value> {
     let mut terms: Vec<_> = terms.collect();
     terms.sort_by_key(|term| cx.graph[term.value].is_phi());
-    let combine = |sum: Term, term: Term| match (sum.is_subtracted, term.is_subtracted) {
-        (false, true) => Term { value: cx.int(Int::Sub, lane, sum.value, term.value), ..sum },
-        (true, false) => Term { value: cx.int(Int::Sub, lane, term.value, sum.value), ..term },
-        _ => Term { value: cx.int(Int::Add, lane, sum.value, term.value), ..sum },
+    let combine = |sum: Addend, term: Addend| match (sum.is_subtracted, term.is_subtracted) {
+        (false, true) => Addend { value: cx.int(Int::Sub, lane, sum.value, term.value), ..sum },
+        (true, false) => Addend { value: cx.int(Int::Sub, lane, term.value, sum.value), ..term },
+        _ => Addend { value: cx.int(Int::Add, lane, sum.value, term.value), ..sum },
     };
-    let Term { value, is_subtracted } = terms.into_iter().reduce(combine)?;
+    let Addend { value, is_subtracted } = terms.into_iter().reduce(combine)?;
     Some(if is_subtracted { cx.int(Int::Neg, lane, value, value) } else { value })
 }

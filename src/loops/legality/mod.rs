@@ -115,7 +115,7 @@ fn attempt(subject: &Subject, workspace: &mut Workspace, carried: &mut [Carried]
     let mut has_settled = false;
     for (carried, &next) in carried.iter_mut().zip(&nexts).filter(|(carried, _)| carried.role == Role::Sequential) {
         // A flag that tells the first iteration from the others would never pass the guard.
-        if trace.terms.is_invariant(next) && trace.terms.lineage(next).loads > 0 && is_integer(trace.terms.ty(next)) {
+        if trace.terms.is_invariant(next) && trace.terms.lineage(next).loads > 0 && trace.terms.ty(next).is_integer() {
             (carried.role, has_settled) = (Role::Settled(next), true);
         }
     }
@@ -160,10 +160,6 @@ fn attempt(subject: &Subject, workspace: &mut Workspace, carried: &mut [Carried]
         has_fixed_count,
         invariant_branches: trace.invariant_branches,
     })
-}
-
-fn is_integer(ty: Ty) -> bool {
-    matches!(ty, Ty::I32 | Ty::I64)
 }
 
 /// The carried locals that an address, a stored value, an exit or an inner loop depends on.

@@ -1,18 +1,12 @@
 //! Finds what an iteration folds into a running total, minimum, maximum or set of bits.
 
 use crate::engine::context::Expr;
+use crate::engine::terms::Addend;
 use crate::ir::{Int, Lane, Logic, Op, Shape, Ty, Value};
 use crate::loops::terms::Terms;
 
 /// How deep the branches around a fold may nest.
 const DEEPEST: u32 = 4;
-
-#[derive(Clone, Copy)]
-pub struct Addend {
-    pub value: Value,
-    /// Only in a sum.
-    pub is_subtracted: bool,
-}
 
 /// The operation and the terms that take `before` to `after`, if `after` depends on it in no other way.
 pub fn addends(terms: &mut Terms, mut after: Value, before: Value) -> Option<(Op, Vec<Addend>)> {

@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Packing;
+use crate::engine::terms::Addend;
 use crate::engine::vectorize::lanes::Part;
 use crate::ir::{Int, NodeKind, Op, Sign, Site, Value};
 use crate::loops::checks::streams::Stream;
 use crate::loops::draft::Action;
-use crate::loops::legality::Addend;
 
 /// A scalar must take so many operations to repay being read out of a lane.
 const LEAST_WORK: u8 = 3;

@@ -158,7 +158,7 @@ impl Terms {
     /// The new `value`, or the constant that its facts show it to be.
     fn folded(&mut self, value: Value) -> Value {
         let ty = self.ty(value);
-        if !matches!(ty, Ty::I32 | Ty::I64) || self.graph[value].args.is_empty() {
+        if !ty.is_integer() || self.graph[value].args.is_empty() {
             return value;
         }
         if let Some(range) = self.blend_range(value) {

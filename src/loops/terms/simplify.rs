@@ -14,11 +14,10 @@ impl Terms {
     pub(super) fn simplified(&mut self, expr: Expr) -> Option<Value> {
         let Expr { op, a, b, c } = expr;
         let args = &[a, b, c][..op.arity()];
-        let is_integer = |ty| matches!(ty, Ty::I32 | Ty::I64);
         if let Op::Select(_) = op {
             return self.simplified_select(c, a, b);
         }
-        if op.arity() == 0 || !is_integer(op.result()) || !is_integer(op.operand(0)) {
+        if op.arity() == 0 || !op.result().is_integer() || !op.operand(0).is_integer() {
             return None;
         }
         if let Some(bits) = args.iter().map(|&arg| self.graph.constant(arg)).collect::<Option<SmallVec<[_; 2]>>>() {
