@@ -137,6 +137,10 @@ impl Run<'_, '_> {
             order.retain(|&value| cx.graph[value].uses > 0);
             order.iter().for_each(|&value| cx.graph.settle_args(value));
             cx.demand.compute(cx.graph, &order);
+            // What is known of a pointer holds for all of its bits, even where only some are read.
+            for &(pointer, _) in cx.settings.guarded.iter().flat_map(|guarded| &guarded.readable) {
+                cx.demand.protect(cx.graph, cx.graph.resolve(pointer), !0);
+            }
             let summing = cx.settings.guarded.map_or(&[][..], |guarded| &guarded.totals);
             cx.totals = Totals::find(cx.graph, &cx.demand, &order, summing);
             cx.sums = Default::default();

@@ -5,7 +5,7 @@ mod reductions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use reductions::{Addend, addends, neutral};
+pub use reductions::{addends, neutral};
 
 use super::cost::Time;
 use super::refusal::Refusal;

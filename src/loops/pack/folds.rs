@@ -2,10 +2,11 @@
 
 use super::Packing;
 use crate::engine::context::Cx;
+use crate::engine::terms::Addend;
 use crate::engine::vectorize::lanes::Part;
 use crate::engine::vectorize::lower::add_pairs;
 use crate::ir::{Int, Lane, NodeKind, Op, Shape, Sign, Site, Ty, Value};
-use crate::loops::legality::{Addend, neutral};
+use crate::loops::legality::neutral;
 use crate::loops::pass::Reduction;
 use crate::loops::skeleton::HEADER;
 

@@ -13,7 +13,7 @@ use super::checks::streams::{Span, Stream, streams};
 use super::checks::traps::Trapping;
 use super::cost::Time;
 use super::draft::Action;
-use super::legality::{Analysis, Workspace};
+use super::legality::{Analysis, Role, Workspace};
 use super::refusal::Refusal;
 use super::skeleton::{GUARD, Skeleton};
 use super::stores::{OrderedLoads, Piece, in_order, pieces};
@@ -158,7 +158,10 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     }
     let repeats = count.repeats;
     let most_repeats = repeats.unwrap_or_else(|| trace.terms.number(Lane::I32, MOST_REPEATS));
-    let mut pass = finished(trace, &path, outline, repeats, Plan { may_trap: plan.may_trap && is_sure, ..plan })?;
+    // The guard may load before it has seen that a local has settled, from an address that relies on it.
+    let has_settled = analysis.carried.iter().any(|carried| matches!(carried.role, Role::Settled(_)));
+    let may_trap = plan.may_trap && is_sure && !has_settled;
+    let mut pass = finished(trace, &path, outline, repeats, Plan { may_trap, ..plan })?;
     let (terms, outline) = (&mut workspace.terms, &mut pass.outline);
     let (passes, back) = (terms.int_with(Int::Add, most_repeats, 1), terms.number(Lane::I32, -1));
     let remaining = terms.induction(passes, back, Shape::Scalar(Lane::I32), Facts::NOTHING);
