@@ -58,6 +58,8 @@ pub struct Draft {
     pub sources: Vec<Option<u32>>,
     /// Pointers, each with how many bytes can be read from it.
     pub readable: Vec<(Value, i64)>,
+    /// If a load may trap: pointers, each with the offset of the instruction that first reads from it.
+    pub first_reads: Vec<(Value, u32)>,
     /// The locals of which only the total of these lanes is read.
     pub totals: Vec<(Local, Lane)>,
     /// Locals that each iteration leaves equal to a carried one, with that one.
@@ -214,6 +216,16 @@ impl Draft {
         }
         self.steps.iter_mut().for_each(|step| step.node = new(step.node).unwrap_or(step.node));
         self.readable = self.readable.iter().filter_map(|&(pointer, length)| Some((new(pointer)?, length))).collect();
+        self.first_reads = self.first_reads.iter().filter_map(|&(pointer, at)| Some((new(pointer)?, at))).collect();
         self.graph.count_uses();
+        self.keep_lines_of_traps();
+    }
+
+    fn keep_lines_of_traps(&mut self) {
+        for load in self.graph.values().filter(|&value| matches!(self.graph[value].kind, NodeKind::Load(_))) {
+            if let Some(&(_, at)) = self.first_reads.iter().find(|read| read.0 == self.graph[load].args[0]) {
+                self.sources[load.index()] = Some(at);
+            }
+        }
     }
 }

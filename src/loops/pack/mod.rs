@@ -14,6 +14,8 @@ mod tables;
 
 use rustc_hash::FxHashSet;
 
+use super::checks::streams::Stream;
+use super::checks::traps::Trapping;
 use super::draft::{Action, Draft, Step};
 use super::fusion::fuse_arms;
 use super::pass::Pass;
@@ -139,6 +141,10 @@ pub fn pack(
             graph[value].site = GUARD;
         }
     });
+    let sources = guide.into_sources();
+    let first_read = |stream: &Stream| Some((stream.pointer, (*sources.get(stream.loads.iter().min()?.index())?)?));
+    let may_trap = matches!(trapping, Trapping::OnlyReading | Trapping::WithinPages);
+    let first_reads = streams.iter().filter(|_| may_trap).filter_map(first_read).collect();
     let mut draft = Draft {
         graph,
         skeleton,
@@ -146,8 +152,9 @@ pub fn pack(
         trapping,
         stream_count: streams.len(),
         steps,
-        sources: guide.into_sources(),
+        sources,
         readable,
+        first_reads,
         totals: outline.totals,
         twins: outline.twins,
     };
