@@ -106,7 +106,8 @@ impl Candidate {
         let (old, new) = (self.replaced, self.time());
         (weights.share(&new.work, &old.work) <= bar.most_work.min(bar.most_time) && !self.draft.keeps_order())
             .then_some(())?;
-        let shortfall = new.whole - old.whole - self.leeway + old.whole.margins().repeated(3);
+        // What the rules have saved does not count: a second run does not know it, and must make the same drafts.
+        let shortfall = new.whole - old.whole + old.whole.margins().repeated(if self.plan.is_some() { 2 } else { 3 });
         Caution::default().after_loss(weights, &old.whole, &shortfall, Frequency::ONCE)
     }
 }
