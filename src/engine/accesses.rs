@@ -74,8 +74,7 @@ pub fn neighbours(cx: &mut Cx, load: &Access) -> Vec<Access> {
     let node = &cx.graph[load.node];
     let (state, here) = (node.state, cx.loads.partition_point(|&other| cx.graph[other].site < node.site));
     let old = cx.loads[here.saturating_sub(LOOKBACK)..].iter().take(2 * LOOKBACK);
-    let new =
-        cx.accesses.iter().rev().take(LOOKBACK).filter(|&&other| matches!(cx.graph[other].kind, NodeKind::Load(_)));
+    let new = cx.accesses.iter().rev().take(LOOKBACK).filter(|&&other| cx.graph[other].is_load());
     let near = old.chain(new);
     near.filter(|&&other| cx.graph[other].state == state && cx.graph[other].may_trap() && cx.graph[other].uses > 0)
         .filter_map(|&other| Access::of(cx.graph, &mut cx.sums, other))

@@ -139,7 +139,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn stalls(&self, graph: &Graph, sums: &mut Sums, values: impl Iterator<Item = Value>) -> Cost {
-        let loads = values.filter(|&value| matches!(graph[value].kind, NodeKind::Load(_)));
+        let loads = values.filter(|&value| graph[value].is_load());
         let stalled = loads.filter(|&load| self.stores.stall(graph, self.layout, sums, load));
         stalled.map(|load| Frequency::at(self.layout, graph[load].site).of(Cost::STALL)).sum()
     }

@@ -28,7 +28,7 @@ pub enum Framing {
 pub fn reload(cx: &mut Cx, goal: &ByteMap, framing: Framing) -> Option<ByteMap> {
     let state = cx.graph[cx.root].state;
     let mut loads = sources(goal);
-    loads.retain(|&mut source| cx.graph[source].state == state && matches!(cx.graph[source].kind, NodeKind::Load(_)));
+    loads.retain(|&mut source| cx.graph[source].state == state && cx.graph[source].is_load());
     let mut accesses: Vec<_> = loads.into_iter().filter_map(|load| Access::of(cx.graph, &mut cx.sums, load)).collect();
     let (mut reloaded, count) = (*goal, accesses.len());
     while let Some(base) = accesses.first().map(|access| access.base.clone()) {

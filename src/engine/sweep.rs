@@ -144,8 +144,7 @@ impl Run<'_, '_> {
             let summing = cx.settings.guarded.map_or(&[][..], |guarded| &guarded.totals);
             cx.totals = Totals::find(cx.graph, &cx.demand, &order, summing);
             cx.sums = Default::default();
-            cx.loads =
-                order.iter().copied().filter(|&value| matches!(cx.graph[value].kind, NodeKind::Load(_))).collect();
+            cx.loads = order.iter().copied().filter(|&value| cx.graph[value].is_load()).collect();
         }
         cx.computed.clear();
         cx.accesses.clear();

@@ -22,7 +22,7 @@ const AROUND_A_BLOCK: Cost = Cost::everywhere(40);
 pub fn rewrite(graph: &mut Graph, layout: &Layout, settings: &Settings) -> Tally {
     if settings.guarded.is_some() {
         for value in graph.values() {
-            if matches!(graph[value].kind, NodeKind::Load(_)) {
+            if graph[value].is_load() {
                 graph[value].pin = None;
             }
         }

@@ -96,6 +96,10 @@ impl Node {
         matches!(self.kind, NodeKind::Phi | NodeKind::LoopPhi)
     }
 
+    pub fn is_load(&self) -> bool {
+        matches!(self.kind, NodeKind::Load(_))
+    }
+
     /// Whether it runs even if nobody reads it.
     pub fn is_pinned(&self) -> bool {
         self.pin.is_some()

@@ -107,7 +107,7 @@ impl Candidate {
         (weights.share(&new.work, &old.work) <= bar.most_work.min(bar.most_time) && !self.draft.keeps_order())
             .then_some(())?;
         // What the rules have saved does not count: a second run does not know it, and must make the same drafts.
-        let shortfall = new.whole - old.whole + old.whole.margins().repeated(if self.plan.is_some() { 2 } else { 3 });
+        let shortfall = new.whole - old.whole + old.whole.margins().repeated(2);
         Caution::default().after_loss(weights, &old.whole, &shortfall, Frequency::ONCE)
     }
 }
@@ -158,8 +158,8 @@ impl Drafter<'_> {
     fn best(&self, mut draft: impl FnMut(Weights) -> Result<Candidate, Refusal>) -> Result<Candidate, Refusal> {
         let weights = &self.settings.weights;
         let bar = match self.subject.has_vectors {
-            true if self.subject.is_inner() => FOR_INNER_VECTOR_LOOPS,
-            true => FOR_OUTER_VECTOR_LOOPS,
+            _ if self.subject.is_outer_vector_loop() => FOR_OUTER_VECTOR_LOOPS,
+            true => FOR_INNER_VECTOR_LOOPS,
             false => FOR_SCALARS,
         };
         let mut candidate = draft(*weights)?;

@@ -125,7 +125,7 @@ impl Estimate {
         for value in graph.values() {
             let node = &graph[value];
             let reads_data = !node.is_phi() && node.args.iter().any(|arg| is_on_data[arg.index()]);
-            is_on_data[value.index()] = reads_data || node.is_vector() || matches!(node.kind, NodeKind::Load(_));
+            is_on_data[value.index()] = reads_data || node.is_vector() || node.is_load();
             add(node.site, Time::of_node(graph, value, is_on_data[value.index()]));
             if node.kind == NodeKind::Opaque && node.home == Home::Stack && !node.is_pinned() && !is_size_known {
                 add(node.site, Time::of(Cost::new(MEMORY_SIZE, 0)));

@@ -50,7 +50,7 @@ pub fn emit(draft: &Draft, layout: &Layout, frame: Frame) -> Emitted {
         leave: 0,
     };
     for value in graph.values().filter(|&value| !graph[value].is_phi()) {
-        let is_load = matches!(graph[value].kind, NodeKind::Load(_));
+        let is_load = graph[value].is_load();
         writer.reads_memory[value.index()] =
             is_load || graph[value].args.iter().any(|arg| writer.reads_memory[arg.index()]);
     }
@@ -145,7 +145,7 @@ impl<'a> Writer<'a> {
             };
             self.push(kind, Some(if self.is_trivial(value) { root } else { value }));
             // In order, each load is also a step.
-            let is_step = self.draft.keeps_order() && matches!(node.kind, NodeKind::Load(_));
+            let is_step = self.draft.keeps_order() && node.is_load();
             if is_step && node.readers() == 2 && value != root {
                 self.is_loaded[value.index()] = true;
             } else if self.readers[value.index()] > 1 && !self.is_trivial(value) {

@@ -107,7 +107,7 @@ impl Fuser<'_> {
     /// The stream of `load`, if that reads a table whose entries must be loaded one by one.
     fn large_table(&self, load: Value) -> Option<&Stream> {
         let is_large = |table: &Span| table.touched().count() > LARGEST_TABLE;
-        let is_load = matches!(self.terms.graph[load].kind, NodeKind::Load(_)) && !self.terms.graph[load].is_vector();
+        let is_load = self.terms.graph[load].is_load() && !self.terms.graph[load].is_vector();
         self.streams
             .iter()
             .find(|stream| is_load && stream.table.as_ref().is_some_and(is_large) && stream.loads.contains(&load))

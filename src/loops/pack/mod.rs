@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 
 use super::checks::streams::Stream;
 use super::checks::traps::Trapping;
-use super::draft::{Action, Draft, Step};
+use super::draft::{Action, Buffer, Draft, Step};
 use super::fusion::fuse_arms;
 use super::pass::Pass;
 use super::refusal::Refusal;
@@ -88,13 +88,18 @@ pub fn pack(
     let Pass { outline, skeleton, memory, streams, pieces, ordered_loads, trapping, last_segment, .. } = pass;
     // A load that an earlier trace made, and this one did not, has neither an address nor checks.
     let checked: FxHashSet<_> = streams.iter().flat_map(|stream| &stream.loads).collect();
-    let is_unchecked = |value: Value| matches!(terms.graph[value].kind, NodeKind::Load(_)) && !checked.contains(&value);
+    let is_unchecked = |value: Value| terms.graph[value].is_load() && !checked.contains(&value);
     if terms.graph.live_values().any(is_unchecked) {
         return Err(Refusal::Unverified);
     }
-    let readable: Vec<_> =
-        streams.iter().filter(|_| !keeps_order).map(|stream| (stream.pointer, stream.span.length)).collect();
-    let guarded = Guarded { readable: readable.clone(), totals: Vec::new() };
+    let may_trap = matches!(trapping, Trapping::OnlyReading | Trapping::WithinPages);
+    let buffer = |stream: &Stream| {
+        let first_load = stream.loads.iter().min().filter(|_| may_trap);
+        let first_read = first_load.map(|&load| terms.lineage(load).source);
+        Buffer { pointer: Some(stream.pointer), length: stream.span.length, first_read }
+    };
+    let buffers: Vec<_> = streams.iter().filter(|_| !keeps_order).map(buffer).collect();
+    let guarded = Guarded { readable: Buffer::readable(&buffers), totals: Vec::new() };
     let settings = Settings { guarded: Some(&guarded), ..*settings };
     // New nodes take their prices from the place of this one.
     let root = terms.node(NodeKind::Opaque, &[], last_segment);
@@ -142,22 +147,8 @@ pub fn pack(
         }
     });
     let sources = guide.into_sources();
-    let first_read = |stream: &Stream| Some((stream.pointer, (*sources.get(stream.loads.iter().min()?.index())?)?));
-    let may_trap = matches!(trapping, Trapping::OnlyReading | Trapping::WithinPages);
-    let first_reads = streams.iter().filter(|_| may_trap).filter_map(first_read).collect();
-    let mut draft = Draft {
-        graph,
-        skeleton,
-        memory,
-        trapping,
-        stream_count: streams.len(),
-        steps,
-        sources,
-        readable,
-        first_reads,
-        totals: outline.totals,
-        twins: outline.twins,
-    };
+    let (totals, twins) = (outline.totals, outline.twins);
+    let mut draft = Draft { graph, skeleton, memory, trapping, steps, sources, buffers, totals, twins };
     draft.compact();
     Ok(draft)
 }

@@ -114,7 +114,7 @@ impl Stages {
 /// Whether `value` is a load, or joins loads from different places as the difference of two blocks does. Those are
 /// best computed as they lie in memory.
 fn is_input(terms: &Terms, shapes: &Shapes, value: Value) -> bool {
-    let is_load = |value: Value| matches!(terms.graph[value].kind, NodeKind::Load(_));
+    let is_load = |value: Value| terms.graph[value].is_load();
     let stream = |value: Value| shapes.member(value).anchor.map(|anchor| anchor.0);
     match terms.graph[value].args[..] {
         [a, b] if terms.graph[value].op().is_some() => is_load(a) && is_load(b) && stream(a) != stream(b),

@@ -4,7 +4,6 @@ use super::{Outline, Plan, Reduction};
 use crate::analysis::{Byte, Facts};
 use crate::engine::context::Expr;
 use crate::ir::{Int, Lane, NodeKind, Op, Relation, Shape, Sign, Site, Ty, Value};
-use crate::loops::checks::streams::Stream;
 use crate::loops::draft::Action;
 use crate::loops::legality::{Carried, Role, addends};
 use crate::loops::refusal::Refusal;
@@ -97,14 +96,14 @@ impl<'a> State<'a> {
         if keeps_role { Ok(()) } else { Err(Refusal::Recurrence) }
     }
 
-    /// Closes its phi, and sets the local once so many passes are `made`.
+    /// Closes its phi, and sets the local once so many passes are `made`: from one of `pointers`, if it follows that.
     pub fn finish(
         &self,
         subject: &Subject,
         terms: &mut Terms,
         path: &Path,
         (made, epilogue): (Value, Site),
-        streams: &[Stream],
+        pointers: &[Value],
         outline: &mut Outline,
     ) {
         let local = self.carried.local;
@@ -112,7 +111,7 @@ impl<'a> State<'a> {
         let value = match self.carried.role {
             Role::Settled(_) | Role::Reduction(_) => return,
             Role::Induction { shape: shape @ Shape::Scalar(_), step }
-                if let Some((pointer, distance)) = self.pointer(terms, shape, step, streams) =>
+                if let Some((pointer, distance)) = self.pointer(terms, shape, step, pointers) =>
             {
                 let after = after_loop(terms, pointer, epilogue);
                 terms.int_with(Int::Add, after, distance)
@@ -154,10 +153,10 @@ impl<'a> State<'a> {
         outline.steps.push((epilogue, Action::Set(local), value));
     }
 
-    /// A stream's pointer that it keeps a constant distance from. Going by that saves a register for its start.
-    fn pointer(&self, terms: &mut Terms, shape: Shape, step: Value, streams: &[Stream]) -> Option<(Value, i64)> {
+    /// The pointer that it keeps a constant distance from. Going by that saves a register for its start.
+    fn pointer(&self, terms: &mut Terms, shape: Shape, step: Value, pointers: &[Value]) -> Option<(Value, i64)> {
         let per_pass = multiple(terms, shape, step, self.iterations);
-        streams.iter().map(|stream| stream.pointer).find_map(|pointer| {
+        pointers.iter().find_map(|&pointer| {
             let phi = &terms.graph[pointer];
             let (&[start, next], NodeKind::LoopPhi, HEADER) = (&phi.args[..], phi.kind, phi.site) else { return None };
             (terms.expr(next)? == Expr::new(Op::Int(Int::Add, shape), &[pointer, per_pass])).then_some(())?;

@@ -1,9 +1,11 @@
 //! A copy as scalar terms: what a pass computes, what it stores, when it leaves, and what the locals are afterwards.
 
 mod carried;
+mod ending;
 mod exits;
 
 use carried::{State, after_loop};
+use ending::{Ending, lasting_locals};
 pub use exits::Count;
 
 use super::checks::bounds::Bounds;
@@ -83,6 +85,16 @@ impl Plan {
     /// For code that runs once.
     pub const SINGLE: Plan =
         Plan { width: Width::SINGLE, blends: true, follows_copy: false, is_tail: false, may_trap: true };
+
+    /// The plan for a loop, given whether the original `is_sure` to make every access of a pass.
+    fn trapping_if(self, is_sure: bool, analysis: &Analysis) -> Result<Plan, Refusal> {
+        if self.width.keeps_order() && !is_sure {
+            return Err(Refusal::NoGain);
+        }
+        // The guard may load before it has seen that a local has settled, from an address that relies on it.
+        let has_settled = analysis.carried.iter().any(|carried| matches!(carried.role, Role::Settled(_)));
+        Ok(Plan { may_trap: self.may_trap && is_sure && !has_settled, ..self })
+    }
 }
 
 /// Straight-line code, or a loop of up to `most_iterations` that is unrolled in full.
@@ -153,15 +165,10 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let exits = std::mem::take(&mut trace.exits);
     let count = Count::of(trace.terms, &exits, &latches, lasting.is_some(), &mut outline);
     let is_sure = is_sure && outline.exits.iter().all(|&exit| trace.terms.is_invariant(exit));
-    if plan.width.keeps_order() && !is_sure {
-        return Err(Refusal::NoGain.into());
-    }
+    let plan = plan.trapping_if(is_sure, analysis)?;
     let repeats = count.repeats;
     let most_repeats = repeats.unwrap_or_else(|| trace.terms.number(Lane::I32, MOST_REPEATS));
-    // The guard may load before it has seen that a local has settled, from an address that relies on it.
-    let has_settled = analysis.carried.iter().any(|carried| matches!(carried.role, Role::Settled(_)));
-    let may_trap = plan.may_trap && is_sure && !has_settled;
-    let mut pass = finished(trace, &path, outline, repeats, Plan { may_trap, ..plan })?;
+    let mut pass = finished(trace, &path, outline, repeats, plan)?;
     let (terms, outline) = (&mut workspace.terms, &mut pass.outline);
     let (passes, back) = (terms.int_with(Int::Add, most_repeats, 1), terms.number(Lane::I32, -1));
     let remaining = terms.induction(passes, back, Shape::Scalar(Lane::I32), Facts::NOTHING);
@@ -171,53 +178,16 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let made = terms.int(Int::Sub, passes, left_over);
     outline.has_run = may_leave.then_some(made);
     // SpiderMonkey would keep a pointer on the stack, along with the local that it spills round `memory.size`.
-    let streams = if pass.trapping != Trapping::Never { &pass.streams[..] } else { &[] };
+    let streams = pass.streams.iter().filter(|_| pass.trapping != Trapping::Never);
+    let pointers: Vec<_> = streams.map(|stream| stream.pointer).collect();
     for state in &states {
-        state.finish(subject, terms, &path, (made, epilogue), streams, outline);
+        state.finish(subject, terms, &path, (made, epilogue), &pointers, outline);
     }
     if let (Some(latch), Some(lasting)) = (count.last_latch, lasting) {
-        let (relation, sign, a, b) = latch.comparison(terms);
-        let mut last = |value| in_pass(terms, value, most_repeats).ok_or(Refusal::NoStream);
-        for (local, value) in lasting {
-            outline.steps.push((epilogue, Action::Set(local), last(value)?));
-        }
-        let (a, b) = (last(a)?, last(b)?);
-        let (ends, is_through) =
-            (terms.compare(relation.negated(), sign, a, b), terms.op(Op::IsZero(Lane::I32), &[left_over]));
-        outline.steps.push((epilogue, Action::Finish, terms.logic(Logic::And, ends, is_through)));
+        let ending = Ending { epilogue, most_repeats, left_over };
+        outline.steps.extend(ending.steps(terms, latch, lasting).ok_or(Refusal::NoStream)?);
     }
     Ok(Pass { last_segment, ..pass })
-}
-
-/// The locals that are read after the loop but not carried.
-#[derive(Default)]
-struct Lasting {
-    /// Each with its value in a pass, from which that in the last follows.
-    linear: Vec<(Local, Value)>,
-    /// See `Draft::twins`.
-    twins: Vec<(Local, Local)>,
-}
-
-/// `None` unless the copy can supply them all. Only then may it do the last iteration too.
-fn lasting_locals(subject: &Subject, trace: &mut Trace, path: &Path, analysis: &Analysis) -> Option<Lasting> {
-    let latch = subject.region.latch().filter(|_| subject.can_finish())?;
-    let exit = subject.surroundings.exit(subject.region, latch);
-    let is_lasting =
-        |&local: &Local| subject.is_live(local, exit) && analysis.carried.iter().all(|carried| carried.local != local);
-    let zero = trace.terms.number(Lane::I32, 0);
-    let mut lasting = Lasting::default();
-    for local in subject.surroundings.assigned(&subject.region.sites).into_iter().filter(is_lasting) {
-        let value = path.get(local)?;
-        if in_pass(trace.terms, value, zero).is_some() {
-            lasting.linear.push((local, value));
-        } else {
-            let is_twin = |&other: &Local| {
-                path.get(other) == Some(value) && subject.surroundings.are_copies([local, other], latch.site)
-            };
-            lasting.twins.push((local, analysis.carried.iter().map(|carried| carried.local).find(is_twin)?));
-        }
-    }
-    Some(lasting)
 }
 
 /// Adds the checks of memory, and lays out the stores.

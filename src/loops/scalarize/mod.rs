@@ -82,7 +82,7 @@ impl Scalarizer<'_> {
         let Some((vector, index)) = origin.place().filter(|&(value, _)| self.terms.graph[value].is_vector()) else {
             return origin;
         };
-        if matches!(self.terms.graph[vector].kind, NodeKind::Load(_)) {
+        if self.terms.graph[vector].is_load() {
             return origin;
         }
         let slice = Slice::around(vector, index, self.natural_lane(vector, index));

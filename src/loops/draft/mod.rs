@@ -1,6 +1,6 @@
 //! A copy as a graph of vector operations, with the steps that give it its effects and its control flow.
 
-use std::collections::BTreeSet;
+mod verify;
 
 use super::checks::traps::Trapping;
 use super::skeleton::{GUARD, Skeleton};
@@ -50,20 +50,31 @@ pub struct Draft {
     pub skeleton: Skeleton,
     pub memory: Memory,
     pub trapping: Trapping,
-    /// How many pointers were `readable` before any died.
-    pub stream_count: usize,
     /// Within a segment, in the order in which they run.
     pub steps: Vec<Step>,
     /// For each node, the offset of the instruction that it was made from, if that is known.
     pub sources: Vec<Option<u32>>,
-    /// Pointers, each with how many bytes can be read from it.
-    pub readable: Vec<(Value, i64)>,
-    /// If a load may trap: pointers, each with the offset of the instruction that first reads from it.
-    pub first_reads: Vec<(Value, u32)>,
+    pub buffers: Vec<Buffer>,
     /// The locals of which only the total of these lanes is read.
     pub totals: Vec<(Local, Lane)>,
     /// Locals that each iteration leaves equal to a carried one, with that one.
     pub twins: Vec<(Local, Local)>,
+}
+
+/// What the checks have made sure of for a stream.
+pub struct Buffer {
+    /// `None` once nothing reads it.
+    pub pointer: Option<Value>,
+    /// How many bytes can be read from there.
+    pub length: i64,
+    /// If a load may trap: the offset of the instruction that first reads the stream.
+    pub first_read: Option<u32>,
+}
+
+impl Buffer {
+    pub fn readable(all: &[Buffer]) -> Vec<(Value, i64)> {
+        all.iter().filter_map(|buffer| Some((buffer.pointer?, buffer.length))).collect()
+    }
 }
 
 impl Step {
@@ -81,80 +92,8 @@ impl Draft {
         self.graph[step.node].args[0]
     }
 
-    /// Whether each step is still in its segment, and each value is read only where it has been computed. Only phis
-    /// take values round a loop or out of it.
-    pub fn is_well_placed(&self, layout: &Layout) -> bool {
-        let graph = &self.graph;
-        let is_available = |value: Value, at: Site| {
-            let segment = segment_of(&graph[value]);
-            (segment..layout.scope_at(segment).end).contains(&at)
-        };
-        let can_read = |reader: &Node| {
-            reader.args.iter().enumerate().all(|(operand, &arg)| {
-                let at = match (reader.kind, operand) {
-                    (NodeKind::LoopPhi, 0) => reader.site.0 - 1,
-                    (NodeKind::LoopPhi, _) => layout.scope_at(reader.site.next()).end.0 - 1,
-                    (NodeKind::Phi, _) => reader.site.0 - 2,
-                    _ => reader.site.0,
-                };
-                is_available(arg, Site(at))
-            })
-        };
-        self.steps.iter().all(|step| graph[step.node].site == step.site)
-            && self.traps_as_it_must()
-            && graph.values().all(|value| can_read(&graph[value]))
-    }
-
     pub fn keeps_order(&self) -> bool {
         self.trapping == Trapping::InOrder
-    }
-
-    /// Whether it still makes the accesses that its way of trapping relies on. All loads come before the first store.
-    fn traps_as_it_must(&self) -> bool {
-        let graph = &self.graph;
-        let loads = graph.values().filter(|&value| matches!(graph[value].kind, NodeKind::Load(_)));
-        let first_store = self.steps.iter().find(|step| step.action == Action::Store).map(|step| step.node);
-        let tried = loads.chain(first_store).filter_map(|access| {
-            let (address, size) = graph.access(access)?;
-            Some((graph[access].args[0], address.offset as i64 + size as i64))
-        });
-        let tries_each = |is_enough: fn(i64, i64) -> bool| {
-            let is_tried = |&&(pointer, length): &&(Value, i64)| {
-                tried.clone().any(|(own, end)| own == pointer && is_enough(end, length))
-            };
-            self.readable.iter().filter(is_tried).count() == self.stream_count
-        };
-        match self.trapping {
-            Trapping::Never => true,
-            Trapping::InOrder => self.loads_in_order(),
-            Trapping::OnlyReading => tries_each(|end, length| end == length),
-            Trapping::WithinPages => tries_each(|_, _| true),
-        }
-    }
-
-    /// Whether it reads a running total, which it does not have: that is a phi with nothing to feed it. The analysis may
-    /// have folded such a read away, knowing more than a pass does.
-    pub fn reads_a_reduction(&self) -> bool {
-        self.graph.values().any(|value| self.graph[value].is_phi() && self.graph[value].args.len() < 2)
-    }
-
-    /// Whether each load is first needed by its own step, and so is made there.
-    fn loads_in_order(&self) -> bool {
-        let (graph, mut seen) = (&self.graph, BTreeSet::new());
-        let is_load = |value: Value| matches!(graph[value].kind, NodeKind::Load(_));
-        for step in &self.steps {
-            let own = (step.action == Action::Load).then(|| self.operand(*step));
-            let mut pending = vec![step.node];
-            while let Some(value) = pending.pop() {
-                if seen.insert(value) && !graph[value].is_phi() {
-                    if is_load(value) && own != Some(value) {
-                        return false;
-                    }
-                    pending.extend(&graph[value].args);
-                }
-            }
-        }
-        graph.values().all(|value| !is_load(value) || seen.contains(&value))
     }
 
     /// Applies the rules.
@@ -162,8 +101,10 @@ impl Draft {
         let reader = |&(local, lane): &(Local, Lane)| {
             self.steps.iter().find(|step| step.action == Action::Set(local)).map(|step| (step.node, lane))
         };
-        let guarded =
-            Guarded { readable: self.readable.clone(), totals: self.totals.iter().filter_map(reader).collect() };
+        let guarded = Guarded {
+            readable: Buffer::readable(&self.buffers),
+            totals: self.totals.iter().filter_map(reader).collect(),
+        };
         self.graph.finish_lifting();
         rewrite(&mut self.graph, layout, &Settings { guarded: Some(&guarded), ..*settings });
         self.compact();
@@ -215,15 +156,15 @@ impl Draft {
             self.graph[added].args = old[phi].args.iter().filter_map(|&arg| new(arg)).collect();
         }
         self.steps.iter_mut().for_each(|step| step.node = new(step.node).unwrap_or(step.node));
-        self.readable = self.readable.iter().filter_map(|&(pointer, length)| Some((new(pointer)?, length))).collect();
-        self.first_reads = self.first_reads.iter().filter_map(|&(pointer, at)| Some((new(pointer)?, at))).collect();
+        self.buffers.iter_mut().for_each(|buffer| buffer.pointer = buffer.pointer.and_then(new));
         self.graph.count_uses();
         self.keep_lines_of_traps();
     }
 
     fn keep_lines_of_traps(&mut self) {
-        for load in self.graph.values().filter(|&value| matches!(self.graph[value].kind, NodeKind::Load(_))) {
-            if let Some(&(_, at)) = self.first_reads.iter().find(|read| read.0 == self.graph[load].args[0]) {
+        for load in self.graph.values().filter(|&value| self.graph[value].is_load()) {
+            let buffer = self.buffers.iter().find(|buffer| buffer.pointer == Some(self.graph[load].args[0]));
+            if let Some(at) = buffer.and_then(|buffer| buffer.first_read) {
                 self.sources[load.index()] = Some(at);
             }
         }
