@@ -33,6 +33,9 @@ impl Totals {
         while let Some((value, lane)) = pending.pop() {
             addends(graph, value, lane).iter().for_each(|&addend| count(&mut pending, addend, lane, 1));
         }
+        for unread in order.iter().filter_map(|&value| unread_operand(graph, value)) {
+            summed.entry(unread).and_modify(|entry| entry.1 += 1);
+        }
         // A value with any other reader is not free, and so neither are its addends.
         let mut read_otherwise: Vec<_> = summed
             .iter()
@@ -61,6 +64,13 @@ fn addends(graph: &Graph, value: Value, lane: Lane) -> &[Value] {
     } else {
         &[]
     }
+}
+
+/// Compilers pass any vector that is at hand as the second operand of a shuffle that has no use for one.
+fn unread_operand(graph: &Graph, value: Value) -> Option<Value> {
+    let Op::Shuffle(mask) = graph[value].op().filter(|_| graph[value].uses > 0)? else { return None };
+    let [first, second] = [0, 1].map(|operand| graph.resolve(graph[value].args[operand]));
+    (first != second && mask.iter().all(|&index| index < 16)).then_some(second)
 }
 
 /// If `last` ends a ladder whose steps nobody else reads: its input, and its own uses of that.

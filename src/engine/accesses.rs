@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::context::Cx;
 use crate::analysis::affine::{Sums, Terms};
 use crate::ir::memory::Memory;
-use crate::ir::{Address, Graph, NodeKind, Value};
+use crate::ir::{Address, Graph, Value};
 
 /// A bounded memory lacks at least the last page. If two addresses are closer than a page and one
 /// has wrapped, the other is in that page, and traps.

@@ -10,7 +10,7 @@ use crate::cost::{Caution, Cost, Frequency, placed_cost};
 use crate::ir::layout::Layout;
 use crate::ir::region::Region;
 use crate::ir::verify::verify;
-use crate::ir::{Graph, NodeKind, Value};
+use crate::ir::{Graph, Value};
 
 /// After so many versions of a cluster that slow a target down, the next takes the utmost caution.
 const MOST_RETRIES: usize = 4;

@@ -23,8 +23,8 @@ pub fn passed_over(report: &Report, function: FunctionIndex) -> Option<&'static 
 }
 
 pub fn describe(verdict: &Verdict) -> String {
-    let (kind, iterations, share) = match verdict {
-        Verdict::Copied { kind, iterations, share } => (kind, iterations, share),
+    let (kind, iterations, share, is_guess) = match verdict {
+        Verdict::Copied { kind, iterations, share, is_guess } => (kind, iterations, share, *is_guess),
         Verdict::Refused(refusal) => return format!("no copy. {}", refusal.sentence()),
     };
     let mut widths: Vec<_> = iterations.iter().flatten().map(usize::to_string).collect();
@@ -36,5 +36,6 @@ pub fn describe(verdict: &Verdict) -> String {
         [only] => format!("A checked copy does {only} iterations a pass"),
         _ => format!("Checked copies do {} iterations a pass", widths.join(", then ")),
     };
-    format!("{kind}. {how}, in an estimated {}% of the time.", (100 * share + WHOLE_SHARE / 2) / WHOLE_SHARE)
+    let when = if is_guess { ", if the stride at run time leaves no gaps" } else { "" };
+    format!("{kind}. {how}, in an estimated {}% of the time{when}.", (100 * share + WHOLE_SHARE / 2) / WHOLE_SHARE)
 }

@@ -80,6 +80,7 @@ pub enum Kind {
     End,
     Br(Depth),
     BrIf(Depth),
+    /// The default is the last.
     BrTable(Targets),
     /// An instruction that we know only by its effect.
     Opaque(Effect, Arity),

@@ -271,9 +271,10 @@ impl Layout {
     fn close_arm(&mut self, code: &Code, id: ScopeId, site: Site) -> Scope {
         self.scopes[id.index()].end = site;
         let scope = *self.scope(id);
+        let falls_through = self.passes_on(code, Site(site.0 - 1));
         let construct = &mut self.constructs[scope.construct.index()];
         construct.end = site;
-        if code.kind(Site(site.0 - 1)).falls_through() {
+        if falls_through {
             construct.fallthroughs.push(site);
         }
         if scope.start == construct.begin {
@@ -285,6 +286,16 @@ impl Layout {
         let (has_call, outer) = (construct.has_call, self.scope(scope.parent).construct);
         self.constructs[outer.index()].has_call |= has_call;
         scope
+    }
+
+    /// Whether the instruction after `site` can run after it. Compilers end many loops with a branch to the outside.
+    fn passes_on(&self, code: &Code, site: Site) -> bool {
+        match (code.kind(site), self.construct(self.scope_at(site).construct)) {
+            (Kind::End, Construct { kind, fallthroughs, branches, .. }) => {
+                !fallthroughs.is_empty() || *kind != BlockKind::Loop && !branches.is_empty()
+            }
+            (kind, _) => kind.falls_through(),
+        }
     }
 
     fn branch(&mut self, open: &[ScopeId], site: Site, depths: &[Depth]) {

@@ -194,9 +194,7 @@ impl Flattener<'_> {
             I::Br(branch) => Kind::Br(self.depth(branch.block)),
             I::BrIf(branch) => Kind::BrIf(self.depth(branch.block)),
             I::BrTable(table) => {
-                let mut depths = Vec::from_iter(table.blocks.iter().chain([&table.default]).map(|&b| self.depth(b)));
-                depths.sort_unstable_by_key(|depth| depth.0);
-                depths.dedup();
+                let depths = Vec::from_iter(table.blocks.iter().chain([&table.default]).map(|&b| self.depth(b)));
                 Kind::BrTable(self.code.add_targets(depths))
             }
             I::BrOnNull(branch) => self.reference_branch(branch.block, 1, 1),

@@ -252,7 +252,10 @@ impl Lifter<'_> {
             }
             Kind::BrTable(targets) => {
                 self.test();
-                self.branch(self.function.code.targets(targets));
+                let mut depths = self.function.code.targets(targets).to_vec();
+                depths.sort_unstable_by_key(|depth| depth.0);
+                depths.dedup();
+                self.branch(&depths);
             }
             Kind::Opaque(effect, arity) => {
                 let args = self.pop(arity.inputs);

@@ -1,6 +1,6 @@
 //! What the original code and a copy of it take.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Range};
 
 use super::draft::{Action, Draft};
 use super::skeleton::HEADER;
@@ -17,6 +17,8 @@ const FLOAT_DIVISION: i32 = 8;
 const INTEGER_DIVISION: i32 = 16;
 const BRANCH_ON_DATA: i32 = 8;
 const STALL: i32 = 40;
+/// A store hands a vector to a load in about ten cycles. A scalar may take none.
+const FORWARDING: i64 = 40;
 /// A loop inside one that gets a copy is a short one.
 const INNER_TRIPS: i32 = 8;
 /// Entering and leaving one more loop.
@@ -89,7 +91,8 @@ impl Time {
             }
             _ => node_cost(graph, value),
         };
-        let is_bookkeeping = !is_on_data && graph[value].op().is_some_and(|op| !op.is_simd());
+        let on_integers = |op: Op| op.result().is_integer() && (op.arity() == 0 || op.operand(0).is_integer());
+        let is_bookkeeping = !is_on_data && graph[value].op().is_some_and(on_integers);
         let is_integer = graph[value].ty.is_some_and(Ty::is_integer)
             && graph[value].op().is_some_and(|op| op.arity() > 0 && op.operand(0) == op.result());
         Time {
@@ -149,16 +152,30 @@ impl Estimate {
         }
         if draft.skeleton.segment() > HEADER {
             let length = weights.instructions(&estimate.pass.whole);
-            estimate.pass +=
-                Time::instructions(STALL * i32::from(stalls(draft, 1 + i64::from(STORE_WINDOW) / length.max(1))));
+            let wait = match dependence(draft, 1 + i64::from(STORE_WINDOW) / length.max(1)) {
+                Some(Dependence::Stalled) => STALL,
+                Some(Dependence::Forwarded { passes }) => (FORWARDING / passes - length).max(0) as i32,
+                None => 0,
+            };
+            estimate.pass += Time::instructions(wait);
             estimate.once += Time::instructions(LOOP_EXIT);
         }
         estimate
     }
 }
 
-/// Whether a load reads bytes that one of the last so many `passes` stored, and others with them.
-fn stalls(Draft { graph, memory, .. }: &Draft, passes: i64) -> bool {
+/// A load reads bytes that a recent pass stored. The worst comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Dependence {
+    /// It reads others with them.
+    Stalled,
+    Forwarded {
+        passes: i64,
+    },
+}
+
+/// The worst one on the last so many `passes`.
+fn dependence(Draft { graph, memory, .. }: &Draft, passes: i64) -> Option<Dependence> {
     let accesses = |is_store: bool| {
         let own = graph.values().filter(move |&value| matches!(graph[value].kind, NodeKind::Store(_)) == is_store);
         own.filter_map(|value| {
@@ -167,14 +184,19 @@ fn stalls(Draft { graph, memory, .. }: &Draft, passes: i64) -> bool {
         })
     };
     let lane = memory.address_lane();
-    accesses(true).any(|(pointer, stored)| {
+    let on_store = |(pointer, stored): (Value, Range<i64>)| {
         let step = (graph[pointer].kind == NodeKind::LoopPhi).then(|| induction_step(graph, pointer, lane)).flatten();
         let step = step.map_or(0, |step| lane.signed(step as u64));
-        accesses(false).filter(|load| load.0 == pointer).any(|(_, loaded)| {
-            (1..=passes).any(|later| {
-                let (start, end) = (loaded.start + later * step, loaded.end + later * step);
-                start < stored.end && stored.start < end && (start < stored.start || end > stored.end)
-            })
-        })
-    })
+        let of_load = |(_, loaded): (Value, Range<i64>)| {
+            let moved = (1..=passes).map(|later| (later, loaded.start + later * step, loaded.end + later * step));
+            let overlapping = moved.filter(|&(_, start, end)| start < stored.end && stored.start < end);
+            let kind = |(passes, start, end)| match start < stored.start || end > stored.end {
+                true => Dependence::Stalled,
+                false => Dependence::Forwarded { passes },
+            };
+            overlapping.map(kind).min()
+        };
+        accesses(false).filter(|load| load.0 == pointer).filter_map(of_load).min()
+    };
+    accesses(true).filter_map(on_store).min()
 }

@@ -12,7 +12,7 @@ use super::terms::Terms;
 use crate::analysis::Byte;
 use crate::engine::context::Expr;
 use crate::engine::vectorize::lookup::LARGEST_TABLE;
-use crate::ir::{NodeKind, Op, Value};
+use crate::ir::{Op, Value};
 
 /// Arms stay as they are if they are computed from more terms than this, or have fewer or more of their own.
 const LARGEST_ARM: usize = 96;

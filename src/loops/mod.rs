@@ -45,6 +45,7 @@ mod scalarize;
 mod skeleton;
 mod splice;
 mod stores;
+mod strides;
 mod subject;
 mod surroundings;
 pub mod terms;

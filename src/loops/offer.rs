@@ -13,12 +13,14 @@ use super::plan;
 use super::refusal::{Refusal, Remark, Verdict};
 use super::region::{self, Region};
 use super::reordering::reordering;
+use super::strides::Strides;
 use super::subject::Subject;
 use super::surroundings::Surroundings;
-use crate::cost::{Cost, Frequency, Score};
+use crate::cost::{Cost, Frequency, Score, WHOLE_SHARE};
 use crate::engine::Settings;
 use crate::engine::engine_idioms::may_have_byte_dot_product;
 use crate::ir::code::Depth;
+use crate::ir::layout::Construct;
 use crate::ir::wiring::Function;
 use crate::ir::{Local, Site, Ty};
 use crate::report::Pass;
@@ -28,6 +30,11 @@ pub const COPY_KINDS: [&str; 3] = [WIDEN_LOOP, VECTORIZE_LOOP, VECTORIZE_BLOCK];
 const WIDEN_LOOP: &str = "widen-loop";
 const VECTORIZE_LOOP: &str = "vectorize-loop";
 const VECTORIZE_BLOCK: &str = "vectorize-block";
+
+/// However good its passes, a copy of a short loop leaves this share of the time to its guard and the last iterations.
+const LEAST_IF_SHORT: Score = 150;
+/// Most strides are those of rows.
+const GUESSES_PER_HIT: i32 = 3;
 
 pub struct Offer {
     pub kind: &'static str,
@@ -49,7 +56,17 @@ pub struct Offer {
     pub share: Score,
     /// How many iterations a pass of each copy does. `None` is all.
     pub iterations: Vec<Option<usize>>,
+    /// Whether all its copies are for guesses at a stride. Its figures are then averages over hits and misses.
+    pub is_guess: bool,
     pub assigned: BTreeSet<Local>,
+}
+
+impl Offer {
+    pub fn verdict(&self) -> Verdict {
+        let saved = (WHOLE_SHARE - self.share) * if self.is_guess { GUESSES_PER_HIT.into() } else { 1 };
+        let (kind, iterations, is_guess) = (self.kind, self.iterations.clone(), self.is_guess);
+        Verdict::Copied { kind, iterations, share: (WHOLE_SHARE - saved).max(0), is_guess }
+    }
 }
 
 /// What becomes of the code that an offer is for.
@@ -81,16 +98,19 @@ pub fn offers(
         true => Err(Refusal::AlreadyCopied),
         false => offer(&surroundings, region, savings, settings, effort),
     };
-    let (mut found, mut remarks) = (Vec::new(), Vec::new());
+    let (mut found, mut remarks, mut dependent) = (Vec::new(), Vec::new(), BTreeSet::new());
     for region in region::loops(code, layout).filter(|region| !layout.is_in_copy(region.sites.start)) {
         match offer(&region) {
             Ok(offer) => found.push(offer),
-            Err(refusal) => remarks.push(remark(region.sites.start, refusal)),
+            Err(refusal) => {
+                dependent.extend((refusal == Refusal::Dependence).then_some(region.sites.start));
+                remarks.push(remark(region.sites.start, refusal));
+            }
         }
     }
     // An inner loop gains nothing if it is short, as it often is, while the loop around it gains either way.
     let has_loop = |offer: &Offer| layout.construct(layout.construct_at(code, offer.sites.start)).has_loop;
-    found.sort_by_key(|offer| offer.share * if has_loop(offer) { 2 } else { 5 });
+    found.sort_by_key(|offer| if has_loop(offer) { 2 * offer.share } else { 5 * offer.share.max(LEAST_IF_SHORT) });
     let (mut offers, mut taken) = (Vec::new(), RangeSet::new());
     for offer in found {
         if taken.overlaps(&offer.sites) {
@@ -101,7 +121,14 @@ pub fn offers(
         }
     }
     let blocks = region::blocks(code, layout, &|kind| callees.of(kind).is_some());
-    let blocks: Vec<_> = blocks.iter().filter(|region| !taken.overlaps(&region.sites)).flat_map(offer).collect();
+    // A block that is most of such a loop would wait for its own stores, longer than scalars do.
+    let is_dependent = |region: &Region| {
+        layout.loop_at(region.sites.start).is_some_and(|Construct { begin, end, .. }| {
+            dependent.contains(begin) && 2 * (region.sites.end.0 - region.sites.start.0) > end.0 - begin.0
+        })
+    };
+    let blocks = blocks.iter().filter(|region| !taken.overlaps(&region.sites) && !is_dependent(region));
+    let blocks: Vec<_> = blocks.flat_map(offer).collect();
     taken.extend(blocks.iter().map(|offer| offer.sites.clone()));
     offers.extend(blocks);
     let is_free = |region: &&Region| !taken.overlaps(&region.sites) && !copied.overlaps(&region.sites);
@@ -144,6 +171,7 @@ fn offer(
         saved: saved.map_or(Cost::default(), |&saved| Frequency::at(layout, region.sites.start.next()).each(saved)),
         has_vectors,
         can_be_wrapped,
+        strides: Strides::new(),
     };
     let copies = plan::copies(&Drafter { subject: &subject, settings, effort })?;
     let target = region.latch().and_then(|latch| latch.target);
@@ -157,8 +185,8 @@ fn offer(
         let (locals, source) = (code.locals.len(), layout.place(region.sites.start).offset);
         emit(draft, own, Frame { locals, finish: target.unwrap_or(Depth(1)), fewest_passes: *fewest_passes, source })
     };
-    let first = &copies[0];
-    let saved = first.replaced.whole - first.time().whole;
+    let first = copies.iter().find(|copy| !copy.is_guess).unwrap_or(&copies[0]);
+    let saved = (first.replaced.whole - first.time().whole).shared_by(if first.is_guess { GUESSES_PER_HIT } else { 1 });
     let site = if first.iterations().is_some() { region.sites.start.next() } else { region.sites.start };
     let each = |cost: Cost| cost.shared_by(first.iterations().unwrap_or(1) as i32);
     Ok(Offer {
@@ -175,7 +203,8 @@ fn offer(
         saving: each(Frequency::at(layout, site).of(saved)),
         saving_each: each(saved),
         depth: layout.loop_at(site).map_or(0, |innermost| innermost.loop_depth),
-        share: first.share(&settings.weights),
+        share: settings.weights.share(&(first.replaced.whole - saved), &first.replaced.whole),
+        is_guess: first.is_guess,
         iterations: copies.iter().map(Candidate::iterations).collect(),
         assigned: surroundings.assigned(&region.sites),
     })

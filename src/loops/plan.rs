@@ -7,6 +7,7 @@ use super::cost::Time;
 use super::legality::{Analysis, Carried, Role, Workspace, analyse};
 use super::pass::Plan;
 use super::refusal::Refusal;
+use super::subject::Subject;
 use super::trace::predicate::Literal;
 use super::width::{Mixing, Width};
 use crate::cost::Score;
@@ -29,7 +30,21 @@ pub fn copies(drafter: &Drafter) -> Result<Vec<Candidate>, Refusal> {
     if drafter.subject.region.looping.is_none() {
         return Ok(vec![drafter.once(&workspace, 1)?]);
     }
-    unswitched(drafter, &mut workspace, false)
+    let general = unswitched(drafter, &mut workspace, false);
+    let is_wanted = drafter.effort == Effort::Hot || drafter.effort == Effort::Usual && general.is_err();
+    let weights = &drafter.settings.weights;
+    let bar = general.as_ref().map_or(Score::MAX, |copies| copies[0].share(weights) / 2);
+    let mut copies = Vec::new();
+    for strides in std::mem::take(&mut workspace.guesses).into_iter().filter(|_| is_wanted) {
+        let subject = &Subject { strides, ..drafter.subject.clone() };
+        let dense = unswitched(&Drafter { subject, ..*drafter }, &mut Workspace::new(subject), !copies.is_empty());
+        copies.extend(dense.into_iter().filter(|dense| dense[0].share(weights) < bar).flatten());
+    }
+    if copies.is_empty() {
+        return general;
+    }
+    copies.extend(general.and_then(|_| unswitched(drafter, &mut workspace, true)).into_iter().flatten());
+    Ok(copies)
 }
 
 fn unswitched(drafter: &Drafter, workspace: &mut Workspace, follows_copy: bool) -> Result<Vec<Candidate>, Refusal> {
@@ -41,7 +56,7 @@ fn unswitched(drafter: &Drafter, workspace: &mut Workspace, follows_copy: bool) 
     let whole = planner.copies();
     let is_wanted =
         drafter.effort == Effort::Hot || matches!(whole, Err(Refusal::NoGain)) && planner.may_vary(analysis.filling);
-    let branch = analysis.invariant_branches.first().filter(|_| workspace.lessons.assumed.len() < MOST_UNSWITCHED);
+    let branch = analysis.invariant_branches.first().filter(|_| workspace.lessons.unswitched() < MOST_UNSWITCHED);
     let Some(&value) = branch.filter(|_| is_wanted) else { return whole };
     let mut ways: Vec<Vec<Candidate>> = Vec::new();
     for holds in [true, false] {
@@ -111,14 +126,17 @@ impl Planner<'_> {
             subject.surroundings.starts_after_rounded(carried.local, subject.region.sites.start, counts_down)
         };
         // It also runs in full where the compiler's own checks for overlap fail, as they do in place.
-        let may_run_in_full = effort == Effort::Hot && self.analysis.stores;
+        // So it does for any stride but the one that the compiler guessed.
+        let has_strides = !self.workspace.guesses.is_empty() || !subject.strides.is_empty();
+        let may_run_in_full = effort == Effort::Hot && self.analysis.stores || has_strides;
         !may_run_in_full && !subject.has_vectors && self.analysis.carried.iter().any(starts_rounded)
     }
 
     /// The best copy, and narrower ones for what it leaves.
     fn copies(&mut self) -> Result<Vec<Candidate>, Refusal> {
         let (subject, analysis) = (self.drafter.subject, self.analysis);
-        if analysis.has_fixed_count && !self.follows_copy && !analysis.has_inner_loops && subject.can_finish() {
+        let is_first = !self.follows_copy && subject.strides.is_empty();
+        if analysis.has_fixed_count && is_first && !analysis.has_inner_loops && subject.can_finish() {
             let whole = self.drafter.once(self.workspace, (2 * analysis.filling).max(4));
             if whole.is_ok() {
                 return whole.map(|candidate| vec![candidate]);
@@ -181,6 +199,7 @@ impl Planner<'_> {
         let may_scalarize = may_take_apart && analysis.stores && !analysis.has_inner_loops;
         let others = [
             may_take_apart.then(|| self.plan(iterations, other)),
+            (may_take_apart && analysis.has_inner_loops).then(|| self.plan(iterations, Mixing::Totals)),
             may_scalarize.then(|| self.plan(iterations, Mixing::Afresh)),
             // The compiler may have filled its vectors with lanes that are wider than they need be.
             (may_scalarize && iterations == 1).then(|| self.plan(2, Mixing::Afresh)),

@@ -49,7 +49,7 @@ impl Refusal {
         match self {
             Refusal::Call => "It calls a function that is not small and pure. Inline the call, or move it out.",
             Refusal::Effect => "It uses a global, a table, a reference, an atomic, bulk memory or relaxed SIMD.",
-            Refusal::ControlFlow => "It holds a switch or an exception handler, or never goes round.",
+            Refusal::ControlFlow => "It holds a large switch or an exception handler, or never goes round.",
             Refusal::SeveralMemories => "It uses more than one memory.",
             Refusal::NoStream => "It does not move through memory by a constant step.",
             Refusal::Recurrence => {
@@ -58,7 +58,9 @@ impl Refusal {
             }
             Refusal::Dependence => "An iteration reads memory that a recent one wrote.",
             Refusal::MixedWidths => "It reads bytes back in other pieces than it wrote them.",
-            Refusal::InnerStore => "A loop inside it stores. That loop is considered on its own.",
+            Refusal::InnerStore => {
+                "A loop inside it stores, and not to one place in every trip. That loop is considered on its own."
+            }
             Refusal::InnerCount => "A loop inside it does not run equally often in all of its iterations.",
             Refusal::TooManyStreams => {
                 "It stores through too many unrelated addresses, as a histogram does, to check them for overlap."
@@ -99,6 +101,6 @@ pub struct Remark {
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
-    Copied { kind: &'static str, iterations: Vec<Option<usize>>, share: Score },
+    Copied { kind: &'static str, iterations: Vec<Option<usize>>, share: Score, is_guess: bool },
     Refused(Refusal),
 }

@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::region::Region;
+use super::strides::Strides;
 use super::surroundings::Surroundings;
 use super::terms::Terms;
+use crate::analysis::Facts;
 use crate::cost::Cost;
-use crate::ir::{Int, Local, Site, Ty, Value};
+use crate::ir::{Int, Lane, Local, Relation, Sign, Site, Ty, Value};
 
+#[derive(Clone)]
 pub struct Subject<'a> {
     pub surroundings: &'a Surroundings<'a>,
     pub region: &'a Region,
@@ -21,6 +24,7 @@ pub struct Subject<'a> {
     pub saved: Cost,
     pub has_vectors: bool,
     pub can_be_wrapped: bool,
+    pub strides: Strides,
 }
 
 impl Subject<'_> {
@@ -44,7 +48,19 @@ impl Subject<'_> {
         latch.is_some_and(|latch| latch.target.is_some() || self.can_be_wrapped)
     }
 
+    /// The conditions on which a guess at a stride is wrong.
+    pub fn wrong_guesses(&self, terms: &mut Terms) -> Vec<Value> {
+        let is_wrong = |(&local, &guess): (&Local, &i64)| {
+            let (actual, guess) = (terms.input(local, Ty::I32, || Facts::NOTHING), terms.number(Lane::I32, guess));
+            terms.compare(Relation::Ne, Sign::Signed, actual, guess)
+        };
+        self.strides.iter().map(is_wrong).collect()
+    }
+
     pub fn input(&self, terms: &mut Terms, local: Local) -> Value {
+        if let Some(&guess) = self.strides.get(&local) {
+            return terms.number(Lane::I32, guess);
+        }
         if let Some(&(other, distance)) = self.aliases.get(&local) {
             let other = self.input(terms, other);
             return terms.int_with(Int::Add, other, distance);

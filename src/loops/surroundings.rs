@@ -20,9 +20,10 @@ use crate::ir::code::{BlockKind, Kind};
 use crate::ir::layout::Construct;
 use crate::ir::locals::Definition;
 use crate::ir::wiring::Function;
-use crate::ir::{Effect, Int, Lane, Local, Logic, NodeKind, Op, Site, Value, low_bits};
+use crate::ir::{Effect, Int, Lane, Local, Logic, NodeKind, Op, Site, Ty, Value, low_bits};
 
 const DEEPEST_FACT: u32 = 4;
+const DEEPEST_DELAY: u32 = 3;
 const DEEPEST_NEST: usize = 4;
 
 pub struct Surroundings<'a> {
@@ -125,7 +126,7 @@ impl<'a> Surroundings<'a> {
         })
     }
 
-    fn value_before(&self, local: Local, site: Site) -> Option<Value> {
+    pub fn value_before(&self, local: Local, site: Site) -> Option<Value> {
         let Function { layout, wiring, graph, .. } = self.function;
         Some(graph.resolve(wiring.defined_value(local, wiring.assignments.reaching(layout, local, site))?))
     }
@@ -210,8 +211,22 @@ impl<'a> Surroundings<'a> {
             let alignment = self.facts_before(local, header).zeros.trailing_ones().min(step.trailing_zeros());
             return Facts::from_bits(low_bits(alignment.min(lane.bits() - 1)), 0, 0);
         }
-        let settled = |value: Value| {
-            (graph[value].site < header || graph.is_literal(value)).then(|| self.facts(value, header, DEEPEST_FACT))
+        self.carried_facts(phi, DEEPEST_DELAY)
+    }
+
+    /// A filter hands its samples on from one local to the next, so the facts of one phi may follow from another's.
+    fn carried_facts(&self, phi: Value, depth: u32) -> Facts {
+        let graph = &self.function.graph;
+        let (header, Some(lane)) = (graph[phi].site, graph[phi].ty.and_then(Ty::lane)) else { return Facts::NOTHING };
+        let is_handed_on = |value: Value| {
+            let is_sibling = graph[value].kind == NodeKind::LoopPhi && graph[value].site == header && value != phi;
+            is_sibling && depth > 0 && graph.operands(phi).skip(1).eq([value])
+        };
+        let settled = |value: Value| match is_handed_on(value) {
+            true => Some(self.carried_facts(value, depth - 1)),
+            false => {
+                (graph[value].site < header || graph.is_literal(value)).then(|| self.facts(value, header, DEEPEST_FACT))
+            }
         };
         loop_facts(graph, phi, lane.ones().into(), &settled)
     }

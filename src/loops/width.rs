@@ -14,6 +14,8 @@ pub enum Mixing {
     Lanes,
     /// The vectors that lead to stores become scalars again.
     Afresh,
+    /// The vectors that inner loops sum up become one scalar each.
+    Totals,
     /// Every access stays as it is, in its order. So it traps as the original would, and needs no check but for a wrap.
     None,
 }

@@ -132,7 +132,7 @@ pub fn take_best(job: &Job, allowance: &Allowance, bids: &[(&Body, Bid)], run: &
             Some(rest) => {
                 left = rest;
                 taken[function].push((offer, price));
-                Verdict::Copied { kind: offer.kind, iterations: offer.iterations.clone(), share: offer.share }
+                offer.verdict()
             }
             None => {
                 run.left_behind.copies += 1;

@@ -10,12 +10,15 @@ pub use reductions::{addends, neutral};
 use super::cost::Time;
 use super::refusal::Refusal;
 use super::skeleton::{HEADER, PASS};
+use super::strides::{self, Strides};
 use super::terms::Terms;
 use super::trace::predicate::Literal;
 use super::trace::{Accesses, Base, Cell, Lessons, Path, Stop, Trace, learning};
 use crate::analysis::Facts;
 use crate::analysis::affine::{Affine, Atom, induction_step};
-use crate::ir::{Lane, Local, Logic, Op, Shape, Sign, Ty, Value};
+use crate::cost::{Targets, Weights};
+use crate::engine::context::Expr;
+use crate::ir::{Float, Lane, Local, Logic, Op, Shape, Sign, Ty, Value};
 use crate::loops::subject::Subject;
 use crate::loops::width::Width;
 
@@ -49,12 +52,19 @@ pub struct Workspace {
     pub terms: Terms,
     pub accesses: Accesses,
     pub lessons: Lessons,
+    /// The analysis leaves these even where it refuses the loop.
+    pub guesses: Vec<Strides>,
 }
 
 impl Workspace {
     pub fn new(subject: &Subject) -> Workspace {
         let source = subject.surroundings.function.layout.place(subject.region.sites.start).offset;
-        Workspace { terms: Terms::new(source), accesses: Accesses::default(), lessons: Lessons::default() }
+        Workspace {
+            terms: Terms::new(source),
+            accesses: Accesses::default(),
+            lessons: Lessons::default(),
+            guesses: Vec::new(),
+        }
     }
 
     pub fn trace<'a>(&'a mut self, subject: &'a Subject, width: Option<Width>) -> Trace<'a> {
@@ -84,6 +94,9 @@ pub struct Analysis {
 /// The lineage of a term has one bit for each.
 const MOST_CARRIED: usize = 64;
 
+/// In instructions. With less, the original hides its work behind the wait for each addition.
+const LEAST_WORK_PER_ADDITION: usize = 14;
+
 pub fn analyse(subject: &Subject, workspace: &mut Workspace) -> Result<Analysis, Refusal> {
     let header = subject.region.sites.start;
     let mut locals = subject.surroundings.assigned(&subject.region.sites);
@@ -105,7 +118,8 @@ pub fn analyse(subject: &Subject, workspace: &mut Workspace) -> Result<Analysis,
 }
 
 fn attempt(subject: &Subject, workspace: &mut Workspace, carried: &mut [Carried]) -> Result<Analysis, Stop> {
-    let mut trace = workspace.trace(subject, Some(Width::SINGLE));
+    let Workspace { terms, accesses, lessons, guesses } = workspace;
+    let mut trace = Trace::new(subject, terms, accesses, lessons, Some(Width::SINGLE));
     let before = |carried: &Carried| {
         (carried.local, if let Role::Settled(value) = carried.role { value } else { carried.unknown })
     };
@@ -132,10 +146,20 @@ fn attempt(subject: &Subject, workspace: &mut Workspace, carried: &mut [Carried]
             .or_else(|| (readers >> index & 1 == 0).then(|| reduction(trace.terms))?)
             .unwrap_or(Role::Sequential);
     }
-    let is_serial = find_channels(trace.terms, carried, &nexts);
-    if is_serial && !subject.has_vectors {
+    if learn_steady_tests(&mut trace, carried, &nexts) {
+        carried
+            .iter_mut()
+            .filter(|own| !matches!(own.role, Role::Settled(_)))
+            .for_each(|own| own.role = Role::Sequential);
+        return Err(Stop::Retry);
+    }
+    if !only_sums_wait(&trace, carried, &nexts, read_elsewhere)
+        && find_channels(trace.terms, carried, &nexts)
+        && !subject.has_vectors
+    {
         return Err(Refusal::Recurrence.into());
     }
+    *guesses = strides::guesses(&mut trace, carried);
     let (filling, narrowest) = filling(&mut trace, carried).ok_or(Refusal::NoStream)?;
     let has_fixed_count = latch.is_some_and(|latch| has_fixed_count(trace.terms, carried, latch));
     let stored = |base| after.cells.iter().filter(move |cell| cell.access.base == base);
@@ -189,6 +213,49 @@ fn induction(terms: &mut Terms, unknown: Value, next: Value) -> Option<Role> {
     let step = (!lane.is_float()).then(|| terms.difference(next, unknown))?;
     let (_, changing) = terms.split(&step, PASS);
     changing.terms.is_empty().then(|| Role::Induction { shape: Shape::Scalar(lane), step: terms.total(&step, lane) })
+}
+
+/// See `Trace::learn_steady_tests`. Those matter that an address or the step of a local has as a term.
+fn learn_steady_tests(trace: &mut Trace, carried: &[Carried], nexts: &[Value]) -> bool {
+    let is_counter = |&&next: &&Value| trace.terms.ty(next).is_integer() && !trace.terms.lineage(next).varies;
+    let counters: Vec<_> = nexts.iter().filter(is_counter).collect();
+    let sums: Vec<_> = counters.into_iter().map(|&next| trace.terms.sum(next)).collect();
+    let bases = trace.events.iter().map(|event| trace.accesses.base(event.access.base));
+    let terms = bases.chain(&sums).flat_map(|sum| &sum.terms);
+    let indices: Vec<_> =
+        terms.filter_map(|term| if let Atom::Lane(value, _) = term.0 { Some(value) } else { None }).collect();
+    trace.learn_steady_tests(&indices, |trace, counter| {
+        let (sum, lane) = (trace.terms.sum(counter), trace.terms.lane(counter));
+        // What remains of a slice goes down by the length of each chunk.
+        let remains = carried.iter().any(|own| own.unknown == counter && own.role == Role::Sequential);
+        step(trace.terms, carried, &sum, lane).map(|step| step > 0).or(remains.then_some(false))
+    })
+}
+
+/// Whether all that waits for earlier iterations is float sums that nothing else reads, of terms that take long to
+/// compute. The terms can then go in lanes, and still be added one by one.
+fn only_sums_wait(trace: &Trace, carried: &[Carried], nexts: &[Value], read_elsewhere: u64) -> bool {
+    let terms = &*trace.terms;
+    let mut additions = Vec::new();
+    for (index, own) in carried.iter().enumerate().filter(|(_, own)| own.role == Role::Sequential) {
+        let is_link = |value: Value| terms.lineage(value).carried >> index & 1 == 1;
+        let earlier = |&link: &Value| {
+            let Expr { op: Op::Float(Float::Add | Float::Sub, Shape::Scalar(_)), a, b, .. } = terms.expr(link)? else {
+                return None;
+            };
+            (is_link(a) != is_link(b)).then_some(if is_link(a) { a } else { b })
+        };
+        let chain: Vec<_> = std::iter::successors(Some(nexts[index]), earlier).collect();
+        if chain.last() != Some(&own.unknown) || read_elsewhere >> index & 1 == 1 {
+            return false;
+        }
+        additions.push(chain.len() - 1);
+    }
+    let least = additions.iter().max().zip(additions.iter().sum::<usize>().checked_sub(1));
+    let work = Weights::new(Targets::default()).instructions(&trace.time.work);
+    !trace.subject.has_vectors
+        && trace.inner_loops.is_empty()
+        && least.is_some_and(|(longest, others)| work >= (LEAST_WORK_PER_ADDITION * longest + 2 * others) as i64)
 }
 
 /// Gives scalars that feed on themselves in the same way a common role. Returns whether one is left that makes

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Packing;
 use crate::engine::terms::Addend;
 use crate::engine::vectorize::lanes::Part;
-use crate::ir::{Int, NodeKind, Op, Sign, Site, Value};
+use crate::ir::{Float, Int, NodeKind, Op, Shape, Sign, Site, Value};
 use crate::loops::checks::streams::Stream;
 use crate::loops::draft::Action;
 
@@ -66,7 +66,20 @@ impl Packing<'_, '_, '_> {
                 pending.push(total);
                 continue;
             }
+            self.addends_through_lanes(value, &mut extracted)?;
             pending.extend(&self.packer.cx.graph[value].args);
+        }
+        Some(())
+    }
+
+    /// A float sum keeps its order, but its terms may be computed together.
+    fn addends_through_lanes(&mut self, sum: Value, extracted: &mut FxHashMap<Value, Value>) -> Option<()> {
+        let is_sum = matches!(self.cx().graph[sum].op(), Some(Op::Float(Float::Add | Float::Sub, Shape::Scalar(_))));
+        for operand in (0..2).filter(|_| is_sum && self.shapes.class(sum).len() < SHORTEST_FOLD) {
+            let addend = self.cx().graph[sum].args[operand];
+            if self.shapes.class(addend).len() >= SHORTEST_FOLD {
+                self.cx().graph[sum].args[operand] = self.through_lane(addend, self.shapes.class(addend), extracted)?;
+            }
         }
         Some(())
     }

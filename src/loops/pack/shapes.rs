@@ -11,6 +11,9 @@ use crate::ir::{Float, LoadKind, NodeKind, Op, Site, Ty, Value, index_type};
 use crate::loops::checks::streams::Stream;
 use crate::loops::terms::{Lineage, Terms};
 
+/// The work of a division or a square root.
+const SLOW_OPERATION: u8 = 3;
+
 index_type!(ShapeId);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -102,7 +105,8 @@ impl Shapes {
             NodeKind::Load(load) => leaf(Top::Load(load.kind, node.site, lineage.loads)),
             NodeKind::Op(op) => {
                 let operands = node.args.iter().map(|arg| self.members[arg.index()]);
-                let work = operands.clone().fold(1u8, |work, operand| work.saturating_add(operand.work));
+                let own = if matches!(op, Op::Float(Float::Div | Float::Sqrt, _)) { SLOW_OPERATION } else { 1 };
+                let work = operands.clone().fold(own, |work, operand| work.saturating_add(operand.work));
                 let anchor = operands.clone().filter_map(|operand| operand.anchor).min();
                 let mut operands: SmallVec<_> = operands.filter_map(|operand| operand.shape).collect();
                 if commutes(op) {

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::labels::{Labelled, Labels, Leaf};
 use super::shapes::{Anchor, Shapes};
 use crate::analysis::sets::Sets;
-use crate::ir::{NodeKind, Value, index_type};
+use crate::ir::{Value, index_type};
 use crate::loops::terms::Terms;
 
 pub const LANES: usize = 4;

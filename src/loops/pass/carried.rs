@@ -3,7 +3,7 @@
 use super::{Outline, Plan, Reduction};
 use crate::analysis::{Byte, Facts};
 use crate::engine::context::Expr;
-use crate::ir::{Int, Lane, NodeKind, Op, Relation, Shape, Sign, Site, Ty, Value};
+use crate::ir::{Int, Lane, NodeKind, Op, Relation, Shape, Sign, Site, Ty, Value, low_bits};
 use crate::loops::draft::Action;
 use crate::loops::legality::{Carried, Role, addends};
 use crate::loops::refusal::Refusal;
@@ -40,7 +40,7 @@ impl<'a> State<'a> {
             let current = match role {
                 Role::Induction { shape, step } => {
                     let per_pass = multiple(terms, shape, step, iterations);
-                    terms.induction(start, per_pass, shape, facts)
+                    terms.induction(start, per_pass, shape, aligned(terms, start, per_pass).unwrap_or(facts))
                 }
                 Role::Settled(value) => {
                     outline.exits.push(terms.compare(Relation::Ne, Sign::Signed, start, value));
@@ -181,6 +181,13 @@ fn reassociated(terms: &mut Terms, next: Value, current: Value) -> Option<Value>
     }
     let folded = operands.into_iter().rev().reduce(|a, b| terms.op(op, &[a, b]))?;
     Some(terms.op(op, &[folded, current]))
+}
+
+/// The low bits that are zero in every pass of a scalar induction.
+fn aligned(terms: &Terms, start: Value, step: Value) -> Option<Facts> {
+    let lane = terms.ty(start).integer_lane()?;
+    let zeros = terms.facts(start).zeros.trailing_ones().min(terms.graph.constant(step)?.trailing_zeros());
+    (zeros > 0).then(|| Facts::from_bits(low_bits(zeros.min(lane.bits() - 1)), 0, 0))
 }
 
 /// `step`, so many `times`.

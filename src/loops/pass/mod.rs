@@ -9,7 +9,7 @@ use ending::{Ending, lasting_locals};
 pub use exits::Count;
 
 use super::checks::bounds::Bounds;
-use super::checks::count::{MOST_REPEATS, in_pass};
+use super::checks::count::MOST_REPEATS;
 use super::checks::overlap::conflict;
 use super::checks::streams::{Span, Stream, streams};
 use super::checks::traps::Trapping;
@@ -23,7 +23,7 @@ use super::trace::{Fill, Path, Stop, Trace, predicate};
 use crate::analysis::Facts;
 use crate::engine::terms::Addend;
 use crate::ir::memory::Memory;
-use crate::ir::{Int, Lane, Local, Logic, Op, Shape, Site, Value};
+use crate::ir::{Int, Lane, Local, Op, Shape, Site, Value};
 use crate::loops::subject::Subject;
 use crate::loops::width::Width;
 
@@ -87,13 +87,13 @@ impl Plan {
         Plan { width: Width::SINGLE, blends: true, follows_copy: false, is_tail: false, may_trap: true };
 
     /// The plan for a loop, given whether the original `is_sure` to make every access of a pass.
-    fn trapping_if(self, is_sure: bool, analysis: &Analysis) -> Result<Plan, Refusal> {
+    fn trapping_if(self, is_sure: bool, subject: &Subject, analysis: &Analysis) -> Result<Plan, Refusal> {
         if self.width.keeps_order() && !is_sure {
             return Err(Refusal::NoGain);
         }
-        // The guard may load before it has seen that a local has settled, from an address that relies on it.
+        // The guard may load before it has seen that a local has settled or a guess is right, from an address that relies on it.
         let has_settled = analysis.carried.iter().any(|carried| matches!(carried.role, Role::Settled(_)));
-        Ok(Plan { may_trap: self.may_trap && is_sure && !has_settled, ..self })
+        Ok(Plan { may_trap: self.may_trap && is_sure && !has_settled && subject.strides.is_empty(), ..self })
     }
 }
 
@@ -135,7 +135,7 @@ fn unrolled(trace: &mut Trace, most_iterations: usize) -> Result<Path, Stop> {
 /// A loop that does several iterations in each pass.
 pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis, plan: Plan) -> Result<Pass, Stop> {
     let mut trace = workspace.trace(subject, Some(plan.width));
-    let mut outline = Outline::default();
+    let mut outline = Outline { exits: subject.wrong_guesses(trace.terms), ..Outline::default() };
     let states = State::all(subject, trace.terms, &analysis.carried, plan, &mut outline);
     let (mut path, mut latches) = (Path::default(), Vec::new());
     for iteration in 0..plan.width.iterations {
@@ -165,7 +165,7 @@ pub fn looping(subject: &Subject, workspace: &mut Workspace, analysis: &Analysis
     let exits = std::mem::take(&mut trace.exits);
     let count = Count::of(trace.terms, &exits, &latches, lasting.is_some(), &mut outline);
     let is_sure = is_sure && outline.exits.iter().all(|&exit| trace.terms.is_invariant(exit));
-    let plan = plan.trapping_if(is_sure, analysis)?;
+    let plan = plan.trapping_if(is_sure, subject, analysis)?;
     let repeats = count.repeats;
     let most_repeats = repeats.unwrap_or_else(|| trace.terms.number(Lane::I32, MOST_REPEATS));
     let mut pass = finished(trace, &path, outline, repeats, plan)?;

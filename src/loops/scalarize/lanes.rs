@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Scalarizer, Slice};
+use super::{Part, Scalarizer, Slice};
 use crate::analysis::Byte;
 use crate::analysis::moves::{self, Move, Source};
-use crate::ir::{Address, Lane, Load, LoadKind, Logic, NodeKind, Relation, Shift, Sign, Ty, Value};
+use crate::ir::{Lane, Load, LoadKind, Logic, NodeKind, Relation, Shift, Sign, Ty, Value};
 
 /// How far bitwise operations are followed to find the lanes that they work on.
 const DEEPEST_LOGIC: u32 = 3;
@@ -114,25 +114,17 @@ impl Scalarizer<'_> {
         let place = |byte: Byte| {
             let Byte::Of(load, index) = byte else { return None };
             let node = &self.terms.graph[load];
-            let NodeKind::Load(Load { kind, address }) = node.kind else { return None };
+            let NodeKind::Load(Load { kind, .. }) = node.kind else { return None };
             let Move::Copy(Source::Memory, from) = moves::loaded(kind, index.into()) else { return None };
-            node.is_vector().then_some((load, address.offset + u64::from(from)))
+            node.is_vector().then_some((load, from))
         };
-        let (old, offset) = place(bytes[0])?;
-        bytes.iter().zip(offset..).all(|(&byte, own)| place(byte) == Some((old, own))).then_some(())?;
-        let (graph, lane) = (&self.terms.graph, Lane::of_bytes(bytes.len())?);
-        let kind = match lane.bytes() == ty.bytes() {
-            true => LoadKind::Scalar(ty, lane, Sign::Unsigned),
-            false => LoadKind::Scalar(ty, lane, sign),
-        };
-        let (pointer, load) = (graph[old].args[0], Load { kind, address: Address { offset, ..graph.access(old)?.0 } });
-        let (site, terms) = (graph[old].site, &mut *self.terms);
-        let entry = self.loads.entry((pointer, load, site)).or_insert_with(|| {
-            let new = terms.node(NodeKind::Load(load), &[pointer], site);
-            terms.lineages[new.index()].varies |= terms.lineage(old).varies;
-            (new, old)
-        });
-        Some(entry.0)
+        let (whole, skipped) = place(bytes[0])?;
+        bytes.iter().zip(skipped..).all(|(&byte, own)| place(byte) == Some((whole, own))).then_some(())?;
+        let lane = Lane::of_bytes(bytes.len())?;
+        let kind = LoadKind::Scalar(ty, lane, if lane.bytes() == ty.bytes() { Sign::Unsigned } else { sign });
+        let part = (self.parts)(self.terms, Part { whole, skipped, kind })?;
+        self.terms.lineages[part.index()].varies |= self.terms.lineage(whole).varies;
+        Some(part)
     }
 
     /// 1 if the top bit of the byte that `sign` names is set, and else 0.

@@ -7,13 +7,15 @@
 mod lanes;
 mod operations;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::pass::Pass;
 use super::terms::Terms;
 use crate::analysis::Byte;
 use crate::analysis::bytes::Tracer;
-use crate::ir::{Lane, Load, NodeKind, Site, Value};
+use crate::ir::{Address, Lane, Load, LoadKind, NodeKind, Value};
 
 /// With longer chains of operations, the rest stays as it is.
 const DEEPEST: usize = 48;
@@ -38,32 +40,60 @@ impl Slice {
     }
 }
 
+/// A scalar load of some bytes of a vector load.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub whole: Value,
+    pub skipped: u8,
+    pub kind: LoadKind,
+}
+
+/// Makes the load for a part, and sees to it that a stream has it.
+type Parts<'a> = &'a mut dyn FnMut(&mut Terms, Part) -> Option<Value>;
+
 struct Scalarizer<'a> {
     terms: &'a mut Terms,
+    parts: Parts<'a>,
     /// Terms whose low bytes are those of a lane.
     computed: FxHashMap<Slice, Value>,
     conditions: FxHashMap<Byte, Value>,
-    /// Each new load, by what it reads from which pointer and where, with a load that has the same bytes.
-    loads: FxHashMap<(Value, Load, Site), (Value, Value)>,
     depth: usize,
 }
 
-pub fn scalarize(terms: &mut Terms, pass: &mut Pass) {
-    let (computed, conditions, loads) = Default::default();
-    let mut scalarizer = Scalarizer { terms, computed, conditions, loads, depth: 0 };
-    for piece in &mut pass.pieces {
+/// Does so to what `pass` stores.
+pub fn scalarize(terms: &mut Terms, Pass { pieces, streams, .. }: &mut Pass) {
+    let mut loads = FxHashMap::default();
+    let mut parts = |terms: &mut Terms, Part { whole, skipped, kind }| {
+        let (address, _) = terms.graph.access(whole)?;
+        let load = Load { kind, address: Address { offset: address.offset + u64::from(skipped), ..address } };
+        let (pointer, site) = (terms.graph[whole].args[0], terms.graph[whole].site);
+        Some(*loads.entry((pointer, load, site)).or_insert_with(|| {
+            let part = terms.node(NodeKind::Load(load), &[pointer], site);
+            let holders = streams.iter_mut().filter(|stream| stream.loads.contains(&whole));
+            holders.for_each(|stream| stream.loads.push(part));
+            part
+        }))
+    };
+    let mut scalarizer = Scalarizer::new(terms, &mut parts);
+    for piece in pieces {
         let bytes: Vec<_> = piece.bytes.iter().map(|&byte| scalarizer.stored(byte)).collect();
         piece.whole = piece.whole.filter(|_| bytes == piece.bytes);
         piece.bytes = bytes;
     }
-    let mut loads: Vec<_> = scalarizer.loads.into_values().collect();
-    loads.sort_unstable();
-    for (new, old) in loads {
-        pass.streams.iter_mut().filter(|stream| stream.loads.contains(&old)).for_each(|stream| stream.loads.push(new));
-    }
 }
 
-impl Scalarizer<'_> {
+/// The i32 lanes of `vector` with these `indices`, as scalars.
+pub fn words(terms: &mut Terms, parts: Parts, vector: Value, indices: Range<usize>) -> Vec<Value> {
+    let mut scalarizer = Scalarizer::new(terms, parts);
+    let slice = |index| Slice { vector, start: index * Lane::I32.bytes(), lane: Lane::I32 };
+    indices.map(|index| scalarizer.read(slice(index), None)).collect()
+}
+
+impl<'a> Scalarizer<'a> {
+    fn new(terms: &'a mut Terms, parts: Parts<'a>) -> Scalarizer<'a> {
+        Scalarizer { terms, parts, computed: FxHashMap::default(), conditions: FxHashMap::default(), depth: 0 }
+    }
+
     fn tracer(&self) -> Tracer<'_> {
         Tracer { graph: &self.terms.graph, facts: &self.terms.facts }
     }

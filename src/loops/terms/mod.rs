@@ -197,6 +197,16 @@ impl Terms {
         self.op(Op::compare(relation, sign, Shape::Scalar(self.lane(a))), &[a, b])
     }
 
+    /// 1 if the i32 `value` is one of `numbers`, and else 0.
+    pub fn is_among(&mut self, value: Value, numbers: &std::ops::Range<i64>) -> Value {
+        let (relation, value, limit) = match numbers.end - numbers.start {
+            1 => (Relation::Eq, value, numbers.start),
+            count => (Relation::Lt, self.int_with(Int::Add, value, -numbers.start), count),
+        };
+        let limit = self.number(Lane::I32, limit);
+        self.compare(relation, Sign::Unsigned, value, limit)
+    }
+
     pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         self.op(Op::Select(self.ty(then)), &[then, otherwise, condition])
     }

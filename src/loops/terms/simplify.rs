@@ -31,6 +31,12 @@ impl Terms {
         let literal = self.exact(b, Sign::Signed).map(|number| number as i64);
         match (op, literal) {
             (Op::Int(Int::Add, _) | Op::Shift(..) | Op::Logic(Logic::Xor, _), Some(0)) => Some(a),
+            (Op::Shift(kind @ Shift::Right(_), Shape::Scalar(Lane::I32)), Some(count @ 1..32))
+                if let Some((index, offset)) = self.past_aligned_index(a) =>
+            {
+                let shifted = self.shifted(kind, index, count);
+                Some(self.int_with(Int::Add, shifted, offset >> count))
+            }
             (Op::Shift(Shift::Right(sign), Shape::Scalar(Lane::I32)), Some(count @ 2..16)) => {
                 self.rounded_in_steps(a, sign, count)
             }
@@ -38,12 +44,24 @@ impl Terms {
                 self.division(a, count as u32)
             }
             (Op::Convert(Conversion::Bits(_), Shape::Scalar(Lane::I32), Lane::I64), _) => self.unextended(a),
+            // Compilers clear the bits of a constant that are shifted out, and so hide that an xor negates.
+            (Op::Shift(Shift::Left, Shape::Scalar(Lane::I32)), Some(count @ 1..32)) if !self.lineage(a).varies => {
+                let flip = self.expr(a).filter(|flip| flip.op == Op::Logic(Logic::Xor, Ty::I32))?;
+                let bits = self.exact(flip.b, Sign::Signed).filter(|bits| bits >> (31 - count) == 1)? as i64;
+                let whole = self.number(Lane::I32, bits | -1 << (32 - count));
+                let flipped = self.logic(Logic::Xor, flip.a, whole);
+                Some(self.op(op, &[flipped, b]))
+            }
             (Op::Int(Int::Mul, _), Some(1)) => Some(a),
             (Op::Int(Int::Sub, _), Some(number)) => Some(self.int_with(Int::Add, a, number.wrapping_neg())),
             (Op::Int(Int::Add, _), Some(number)) => {
                 let inner = self.expr(a).filter(|inner| inner.op == op)?;
                 let earlier = self.exact(inner.b, Sign::Signed)? as i64;
                 Some(self.int_with(Int::Add, inner.a, number.wrapping_add(earlier)))
+            }
+            (Op::Logic(Logic::And, Ty::I32), Some(bits)) if let Some((index, offset)) = self.past_aligned_index(a) => {
+                let masked = self.logic(Logic::And, index, b);
+                Some(self.int_with(Int::Add, masked, offset & bits))
             }
             (Op::Logic(Logic::And, ty), Some(bits)) => {
                 let is_within = |value: Value| !(self.facts(value).zeros | bits as u128) & ty.all_bits() == 0;
@@ -84,6 +102,13 @@ impl Terms {
             (Op::Int(Int::Sub, _) | Op::Logic(Logic::Xor, _), None) => self.absolute_by_logic(expr),
             _ => None,
         }
+    }
+
+    /// The operands of `sum`, if it adds a constant to an index within bits that are zero there.
+    fn past_aligned_index(&self, sum: Value) -> Option<(Value, i64)> {
+        let Expr { a, b, .. } = self.expr(sum).filter(|sum| sum.op == Op::Int(Int::Add, Shape::Scalar(Lane::I32)))?;
+        let (offset, alignment) = (self.exact(b, Sign::Signed)? as i64, self.facts(a).zeros.trailing_ones().min(31));
+        (!self.lineage(a).varies && (0..1 << alignment).contains(&offset)).then_some((a, offset))
     }
 
     /// (x + c * 2^j) >> k = ((x >> j) + c) >> (k - j), where only the sum would need more than 16 bits

@@ -7,7 +7,7 @@ use super::predicate::{self, Literal, Predicate};
 use super::{MOST_STEPS, Path, Stop, Trace};
 use crate::ir::code::{Arity, BlockKind, Depth, Kind};
 use crate::ir::layout::Layout;
-use crate::ir::{Code, Effect, Local, NodeKind, Op, Site, Ty};
+use crate::ir::{Code, Effect, Local, Logic, NodeKind, Op, Site, Ty};
 use crate::loops::callees::Callee;
 use crate::loops::cost::Time;
 use crate::loops::refusal::Refusal;
@@ -17,6 +17,9 @@ use crate::loops::skeleton::PASS;
 const MOST_UNROLLED: u32 = 16;
 /// How far the code after a branch is followed, to see whether it leaves the region.
 const LOOKAHEAD: usize = 80;
+
+/// A pass computes every case of a switch, so one with more than this cannot gain.
+const MOST_CASES: usize = 12;
 
 /// An open `block`, `loop` or `if`.
 struct Frame {
@@ -145,7 +148,7 @@ impl Trace<'_> {
 
     fn charge(&mut self, path: &Path, time: Time) {
         if self.iteration == 0 || self.runs_once() {
-            self.time += time.looped(self.inner_depth).map(|cost| path.odds.of(cost));
+            self.time += time.looped(self.open.len() as u32).map(|cost| path.odds.of(cost));
         }
     }
 
@@ -196,6 +199,7 @@ impl Trace<'_> {
             self.charge(&path, time);
         }
         match node {
+            NodeKind::Op(op) if walk.call.is_none() => path.stack.push(self.steadied(&path, site, op, &args)),
             NodeKind::Op(op) => path.stack.push(self.operation(&path.predicate, op, &args)),
             NodeKind::Load(load) => {
                 let value = self.load(&mut path, load, &args, walk.call.unwrap_or(site))?;
@@ -230,6 +234,10 @@ impl Trace<'_> {
                 return Ok(None);
             }
             Kind::BrIf(depth) => return Ok(self.branch_if(walk, site, depth, path)),
+            Kind::BrTable(targets) => {
+                self.switch(walk, walk.code.targets(targets), path)?;
+                return Ok(None);
+            }
             Kind::Opaque(Effect::Exit, arity) if walk.call.is_some() && arity.inputs > 0 => {
                 walk.send(path, Depth(walk.frames.len() as u32 - 1));
                 return Ok(None);
@@ -298,6 +306,36 @@ impl Trace<'_> {
         let [taken, rest] = self.fork(path, [walk.branch_leaves(depth), walk.leaves(site.next(), walk.frames.len())]);
         taken.into_iter().for_each(|path| walk.send(path, depth));
         rest
+    }
+
+    /// A `br_table` is a test for each of its `targets` but the default, which is the last.
+    fn switch(&mut self, walk: &mut Walk, targets: &[Depth], mut path: Path) -> Result<(), Refusal> {
+        let (&default, listed) = targets.split_last().ok_or(Refusal::ControlFlow)?;
+        let (index, mut first) = (path.pop(), 0);
+        let mut runs = Vec::new();
+        for run in listed.chunk_by(|a, b| a == b) {
+            runs.extend((run[0] != default).then_some((run[0], first..first + run.len() as i64)));
+            first += run.len() as i64;
+        }
+        if runs.len() > MOST_CASES {
+            return Err(Refusal::ControlFlow);
+        }
+        runs.sort_by_key(|run| run.0.0);
+        for case in runs.chunk_by(|a, b| a.0 == b.0) {
+            let tests: Vec<_> = case.iter().map(|(_, indices)| self.terms.is_among(index, indices)).collect();
+            path.stack.extend(tests.into_iter().reduce(|a, b| self.terms.logic(Logic::Or, a, b)));
+            self.lessons.cases.extend(path.stack.last().filter(|&&test| self.terms.is_invariant(test)));
+            let [taken, rest] = self.fork(path, [walk.branch_leaves(case[0].0), false]);
+            taken.into_iter().for_each(|path| walk.send(path, case[0].0));
+            let Some(rest) = rest else { return Ok(()) };
+            path = rest;
+        }
+        if walk.branch_leaves(default) {
+            self.exits.push(path.predicate)
+        } else {
+            walk.send(path, default)
+        }
+        Ok(())
     }
 
     fn begin(

@@ -2,7 +2,8 @@
 //! must go round equally often for all of them.
 //!
 //! A local is first taken to be uniform: it moves by the same amount in every lane. One that proves not to be is
-//! varying, and gets a lane of a vector phi in each iteration.
+//! varying, and gets a lane of a vector phi in each iteration. A vector of which only the total is read may go round
+//! as that total, in one lane.
 
 use std::ops::Range;
 
@@ -55,9 +56,17 @@ impl InnerLoop {
     }
 }
 
-/// The phis for one local, at the start or at the end of the loop.
+/// What takes a value round an inner loop, or out of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Carrier {
+    Local(Local),
+    /// One of the loop's stores.
+    Cell(usize),
+}
+
+/// The phis for one carrier, at the start or at the end of the loop.
 struct Merge {
-    local: Local,
+    carrier: Carrier,
     site: Site,
     phis: Vec<Value>,
 }
@@ -66,17 +75,17 @@ struct Merge {
 pub struct Rolled {
     index: usize,
     assigned: Vec<Local>,
-    /// The carried locals, with their values before the loop.
-    entries: Vec<(Local, Value)>,
+    /// The carried locals, with their values before the loop and at the start of a trip.
+    entries: Vec<(Local, Value, Value)>,
     odds: Odds,
 }
 
 /// Where phis stand, and the place in the original code that lessons about them go by.
 #[derive(Clone, Copy)]
-struct Joint {
+pub struct Joint {
     index: usize,
     kind: NodeKind,
-    site: Site,
+    pub site: Site,
     original: Site,
 }
 
@@ -105,27 +114,32 @@ impl Trace<'_> {
             site: inner.ok_or(Refusal::InnerCount)?.header,
             original: sites.start,
         };
+        self.open_loop(joint, path);
         self.inner_loops_met += 1;
-        self.inner_depth += 1;
         let assigned = Vec::from_iter(self.subject.surroundings.assigned(sites));
         let mut entries = Vec::new();
         for &local in assigned.iter().filter(|&&local| self.subject.is_live(local, sites.start)).collect::<Vec<_>>() {
             let entry = self.local(path, local);
-            entries.push((local, self.available(entry)?));
             let value = match self.terms.ty(entry) {
-                _ if self.lessons.varying.contains(&(sites.start, local)) => self.lane_of_phi(joint, local, 0, entry),
+                _ if self.lessons.kept.contains(&(sites.start, local)) => entry,
+                _ if self.is_summed(local, sites.start) => self.total_in_phi(joint, Carrier::Local(local), 0, entry),
+                _ if self.lessons.varying.contains(&(sites.start, Carrier::Local(local))) => {
+                    self.lane_of_phi(joint, Carrier::Local(local), 0, entry)
+                }
                 Ty::I32 | Ty::I64 => {
                     let zero = self.terms.constant(self.terms.ty(entry), 0);
-                    let moved = self.uniform_phi(joint, local, 0, zero);
+                    let moved = self.uniform_phi(joint, Carrier::Local(local), 0, zero);
                     self.terms.int(Int::Add, entry, moved)
                 }
-                _ => self.uniform_phi(joint, local, 0, entry),
+                _ => self.uniform_phi(joint, Carrier::Local(local), 0, entry),
             };
+            entries.push((local, self.available(entry)?, value));
             path.set(local, value);
         }
         self.segment = joint.site.next();
         // Its copy runs just as often, so the branches around it do not count.
-        Ok(Rolled { index, assigned, entries, odds: std::mem::take(&mut path.odds) })
+        let odds = std::mem::take(&mut path.odds);
+        Ok(Rolled { index, assigned, entries, odds })
     }
 
     /// `back` goes round again, and `exit` goes to `join`.
@@ -142,17 +156,26 @@ impl Trace<'_> {
         }
         let InnerLoop { original, header, end, .. } = self.inner_loops[index];
         let start = Joint { index, kind: NodeKind::LoopPhi, site: header, original };
-        for (local, before) in entries {
+        let mut summed = Vec::new();
+        for (local, before, current) in entries {
             let next = self.local(back, local);
             let next = self.available(next)?;
-            if self.lessons.varying.contains(&(original, local)) {
-                self.lane_of_phi(start, local, 1, next);
+            if self.lessons.kept.contains(&(original, local)) {
+                (next == before).then_some(()).ok_or(Refusal::Recurrence)?;
+            } else if next == current {
+                self.lessons.kept.insert((original, local));
+                return Err(Stop::Retry);
+            } else if self.is_summed(local, original) {
+                self.total_in_phi(start, Carrier::Local(local), 1, next);
+                summed.push(next);
+            } else if self.lessons.varying.contains(&(original, Carrier::Local(local))) {
+                self.lane_of_phi(start, Carrier::Local(local), 1, next);
             } else if let Some(lane) = self.terms.ty(next).integer_lane() {
                 let moved = self.terms.difference(next, before);
                 let moved = self.terms.total(&moved, lane);
-                self.uniform_phi(start, local, 1, moved);
+                self.uniform_phi(start, Carrier::Local(local), 1, moved);
             } else {
-                self.uniform_phi(start, local, 1, next);
+                self.uniform_phi(start, Carrier::Local(local), 1, next);
             }
         }
         let after = Joint { index, kind: NodeKind::Phi, site: end.next(), original: Site(original.0 + 1) };
@@ -161,9 +184,20 @@ impl Trace<'_> {
                 exit.locals.retain(|entry| entry.0 != local);
                 continue;
             };
-            let value = self.after_loop(after, local, self.available(value)?);
+            if self.terms.segment(value) < header {
+                continue;
+            }
+            // Whichever local has such a value, it comes from a phi of which only the total is read.
+            let value = if summed.contains(&value) {
+                let zero = self.terms.constant(Ty::V128, 0);
+                self.total_in_phi(after, Carrier::Local(local), 0, zero);
+                self.total_in_phi(after, Carrier::Local(local), 1, value)
+            } else {
+                self.after_loop(after, Carrier::Local(local), self.available(value)?)
+            };
             exit.set(local, value);
         }
+        self.close_loop(after, back, exit)?;
         let repeats = self.repeats(back.predicate.get(entry.len()..).unwrap_or_default());
         let is_uniform = *self.inner_loops[index].repeats.get_or_insert(repeats) == repeats;
         let is_inside = |value: &Value| self.terms.segment(*value) > header;
@@ -174,7 +208,7 @@ impl Trace<'_> {
             return Err(Refusal::InnerCount.into());
         }
         (exit.predicate, exit.odds, exit.limited) = (entry.clone(), odds, None);
-        (self.inner_depth, self.segment) = (self.inner_depth - 1, end.next());
+        self.segment = end.next();
         Ok(())
     }
 
@@ -193,27 +227,41 @@ impl Trace<'_> {
     }
 
     /// What stands for `value` outside the loop.
-    fn after_loop(&mut self, joint: Joint, local: Local, value: Value) -> Value {
+    pub(super) fn after_loop(&mut self, joint: Joint, carrier: Carrier, value: Value) -> Value {
         let (ty, header) = (self.terms.ty(value), self.inner_loops[joint.index].header);
         let zero = self.terms.constant(ty, 0);
-        if self.lessons.varying.contains(&(joint.original, local)) {
-            self.lane_of_phi(joint, local, 0, zero);
-            return self.lane_of_phi(joint, local, 1, value);
+        if self.lessons.varying.contains(&(joint.original, carrier)) {
+            self.lane_of_phi(joint, carrier, 0, zero);
+            return self.lane_of_phi(joint, carrier, 1, value);
         }
-        self.uniform_phi(joint, local, 0, zero);
+        self.uniform_phi(joint, carrier, 0, zero);
         let Some(lane) = ty.integer_lane() else {
-            return self.uniform_phi(joint, local, 1, value);
+            return self.uniform_phi(joint, carrier, 1, value);
         };
         let sum = self.terms.sum(value);
         let (outer, inner) = self.terms.split(&sum, header);
         let [outer, inner] = [outer, inner].map(|part| self.terms.total(&part, lane));
-        let inner = self.uniform_phi(joint, local, 1, inner);
+        let inner = self.uniform_phi(joint, carrier, 1, inner);
         self.terms.int(Int::Add, outer, inner)
     }
 
-    fn phis(&mut self, joint: Joint, local: Local, ty: Ty, count: usize, varies: bool) -> Vec<Value> {
+    fn is_summed(&self, local: Local, header: Site) -> bool {
+        self.width.mixing == Mixing::Totals && self.subject.surroundings.total(local, header) == Some(Lane::I32)
+    }
+
+    /// Like `lane_of_phi`, for the total of `vector`. The result has the phi's in its first lane, and zeros.
+    fn total_in_phi(&mut self, joint: Joint, carrier: Carrier, operand: usize, vector: Value) -> Value {
+        self.has_totals = true;
+        let zero = self.terms.constant(Ty::V128, 0);
+        let words = self.words(vector, 0..Lane::I32.count());
+        let total = words[1..].iter().fold(words[0], |total, &word| self.terms.int(Int::Add, total, word));
+        let total = self.lane_of_phi(joint, carrier, operand, total);
+        self.terms.op(Op::Replace(Lane::I32, 0), &[zero, total])
+    }
+
+    fn phis(&mut self, joint: Joint, carrier: Carrier, ty: Ty, count: usize, varies: bool) -> Vec<Value> {
         let merges = &mut self.inner_loops[joint.index].merges;
-        if let Some(merge) = merges.iter().find(|merge| (merge.local, merge.site) == (local, joint.site)) {
+        if let Some(merge) = merges.iter().find(|merge| (merge.carrier, merge.site) == (carrier, joint.site)) {
             return merge.phis.clone();
         }
         let phis: Vec<_> = (0..count).map(|_| self.terms.unknown(joint.kind, ty, joint.site, Facts::NOTHING)).collect();
@@ -221,27 +269,27 @@ impl Trace<'_> {
             self.terms.lineages[phi.index()].varies = varies;
             self.terms.keep_as_atom(phi);
         }
-        merges.push(Merge { local, site: joint.site, phis: phis.clone() });
+        merges.push(Merge { carrier, site: joint.site, phis: phis.clone() });
         phis
     }
 
     /// The one phi of all lanes, with `value` as its `operand`.
-    fn uniform_phi(&mut self, joint: Joint, local: Local, operand: usize, value: Value) -> Value {
-        let phi = self.phis(joint, local, self.terms.ty(value), 1, false)[0];
+    fn uniform_phi(&mut self, joint: Joint, carrier: Carrier, operand: usize, value: Value) -> Value {
+        let phi = self.phis(joint, carrier, self.terms.ty(value), 1, false)[0];
         match self.terms.graph[phi].args.get(operand) {
             None => self.terms.graph[phi].args.push(value),
             Some(&first) if first == value => {}
-            Some(_) => self.learned.push((joint.original, local)),
+            Some(_) => self.learned.push((joint.original, carrier)),
         }
         self.terms.depend(phi, value);
         phi
     }
 
     /// The current iteration's part of the vector phis, with `value` as that part of their `operand`.
-    fn lane_of_phi(&mut self, joint: Joint, local: Local, operand: usize, value: Value) -> Value {
+    pub(super) fn lane_of_phi(&mut self, joint: Joint, carrier: Carrier, operand: usize, value: Value) -> Value {
         let (ty, iterations) = (self.terms.ty(value), self.width.iterations);
         let (lane, words) = ty.lane().map_or((Lane::I32, 4), |lane| (lane, 1));
-        let phis = self.phis(joint, local, Ty::V128, (iterations * words).div_ceil(lane.count()), true);
+        let phis = self.phis(joint, carrier, Ty::V128, (iterations * words).div_ceil(lane.count()), true);
         let mut whole = value;
         for word in 0..words {
             let slot = if self.width.mixing == Mixing::Lanes {

@@ -10,10 +10,11 @@ use crate::analysis::affine::{Affine, Atom};
 use crate::engine::context::Expr;
 use crate::ir::memory::Memory;
 use crate::ir::{
-    Address, Int, Lane, Load, LoadKind, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Store, StoreKind, Value,
-    index_type,
+    Address, Int, Lane, Load, LoadKind, Logic, NodeKind, Op, Relation, Shape, Shift, Sign, Site, Store, StoreKind,
+    Value, index_type,
 };
 use crate::loops::refusal::Refusal;
+use crate::loops::scalarize::{self, Part};
 use crate::loops::skeleton::{GUARD, PASS};
 use crate::loops::terms::Terms;
 
@@ -21,6 +22,9 @@ use crate::loops::terms::Terms;
 const FARTHEST: u64 = 1 << 40;
 /// An index that keeps its accesses within so many bytes is checked once, as a table.
 const LARGEST_TABLE: i128 = 1 << 15;
+
+/// How deep the selects that choose an address may nest.
+const DEEPEST_CHOICE: u32 = 3;
 
 index_type! {
     /// The variable part of an address.
@@ -42,7 +46,7 @@ impl Access {
         self.position..self.position + self.size
     }
 
-    fn overlaps(&self, other: &Access) -> bool {
+    pub(super) fn overlaps(&self, other: &Access) -> bool {
         self.base == other.base && self.position < other.bytes().end && other.position < self.bytes().end
     }
 }
@@ -63,7 +67,16 @@ pub struct Event {
     pub is_store: bool,
     /// The node that reads the memory. A load of what the pass has stored has none.
     pub load: Option<Value>,
-    site: Site,
+    pub(super) site: Site,
+}
+
+impl Event {
+    /// The site of a load that the original does not have.
+    pub(super) const WRITE_BACK: Site = Site(0);
+
+    pub(super) fn store(access: Access) -> Event {
+        Event { access, is_store: true, load: None, site: Site(0) }
+    }
 }
 
 /// The bases and loads that all traces of a region share.
@@ -167,15 +180,16 @@ impl Trace<'_> {
     fn load_at(&mut self, sum: Affine, path: &Path, load: Load, args: &[Value], site: Site) -> Result<Value, Stop> {
         let access = self.access(load.address, sum, load.kind.bytes())?;
         let cells = if self.width.keeps_order() { &[][..] } else { &path.cells };
-        match (self.stored(cells, access, site)?, load.kind) {
-            (None, kind) => Ok(self.read(access, kind, args.get(1).copied(), site)),
-            (Some(value), LoadKind::Vector) => Ok(value),
+        let value = match (self.stored(cells, access, site)?, load.kind) {
+            (None, kind) => self.read(access, kind, args.get(1).copied(), site),
+            (Some(value), LoadKind::Vector) => value,
             (Some(value), LoadKind::Scalar(ty, lane, sign)) => {
                 let value = self.terms.resized(value, ty.lane().unwrap_or(lane));
-                Ok(self.terms.low_bits(value, lane.bits(), sign))
+                self.terms.low_bits(value, lane.bits(), sign)
             }
-            _ => Err(Refusal::MixedWidths.into()),
-        }
+            _ => return Err(Refusal::MixedWidths.into()),
+        };
+        if self.lessons.promoted.contains(&site) { self.promoted(path, access, value) } else { Ok(value) }
     }
 
     /// A value whose low bytes are what `cells` have put at `access`, unless they have put nothing there.
@@ -221,15 +235,32 @@ impl Trace<'_> {
         load
     }
 
+    /// The i32 lanes of `vector` with these `indices`, computed from scalar loads.
+    pub(super) fn words(&mut self, vector: Value, indices: Range<usize>) -> Vec<Value> {
+        let Trace { terms, accesses, events, .. } = self;
+        let mut parts = |terms: &mut Terms, Part { whole, skipped, kind }| {
+            let time = events.iter().rposition(|event| event.load == Some(whole))?;
+            let Event { access, site, .. } = events[time];
+            let access = Access { position: access.position + i64::from(skipped), size: kind.bytes() as i64, ..access };
+            let (address, base, earliest) =
+                (terms.graph.access(whole)?.0, terms.graph[whole].args[0], terms.graph[whole].site.min(PASS));
+            let known = accesses.loads.entry((access.base, access.position, kind, None, earliest));
+            let load = *known.or_insert_with(|| terms.node(NodeKind::Load(Load { kind, address }), &[base], earliest));
+            events.insert(time, Event { access, is_store: false, load: Some(load), site });
+            Some(load)
+        };
+        scalarize::words(terms, &mut parts, vector, indices)
+    }
+
     pub(super) fn store(&mut self, path: &mut Path, store: Store, args: &[Value]) -> Result<(), Stop> {
-        if self.inner_depth > 0 {
-            return Err(Refusal::InnerStore.into());
-        }
         let value = match store.kind {
             StoreKind::Lane(lane, index) => self.terms.op(Op::extract(lane, Sign::Unsigned, index.into()), &args[1..]),
             _ => args[1],
         };
         let (sum, size) = (self.terms.sum(args[0]), store.kind.written().len());
+        if self.moves_in_inner_loop(&sum) {
+            return Err(Refusal::InnerStore.into());
+        }
         let Some((choice, sums)) = self.alternatives(&sum, self.terms.lane(args[0])) else {
             let access = self.access(store.address, sum, size)?;
             path.cells.push(self.cell(access, value));
@@ -249,44 +280,71 @@ impl Trace<'_> {
     fn alternatives(&mut self, sum: &Affine, lane: Lane) -> Option<(Literal, [Affine; 2])> {
         (!self.width.keeps_order()).then_some(())?;
         let varies = |value: Value| self.terms.lineage(value).varies;
-        let choice = |&(atom, coefficient): &(Atom, u64)| {
-            let Atom::Lane(value, _) = atom else { return None };
-            let Expr { a, b, c, .. } = self.terms.expr(value).filter(|expr| expr.op == Op::Select(lane.scalar()))?;
-            (varies(c) && !varies(a) && !varies(b)).then_some((value, coefficient, [a, b], c))
-        };
         let mut data = sum.terms.iter().filter(|term| matches!(term.0, Atom::Lane(value, _) if varies(value)));
-        let (chosen, coefficient, arms, condition) = choice(data.next().filter(|_| data.next().is_none())?)?;
+        let &(Atom::Lane(chosen, _), coefficient) = data.next().filter(|_| data.next().is_none())? else { return None };
+        let mut arms = Vec::new();
+        (self.terms.ty(chosen) == lane.scalar()).then_some(())?;
+        let condition = self.picks_first(chosen, &mut arms, DEEPEST_CHOICE)?;
+        let arms: [Value; 2] = arms.try_into().ok()?;
         let sums = arms.map(|arm| sum.clone().plus(coefficient, &self.terms.difference(arm, chosen), lane));
         self.has_alternatives = true;
         Some((Literal { value: condition, holds: true }, sums))
     }
 
+    /// The condition on which selects make `chosen` the first of two `arms`, which this collects.
+    fn picks_first(&mut self, chosen: Value, arms: &mut Vec<Value>, depth: u32) -> Option<Value> {
+        if !self.terms.lineage(chosen).varies {
+            arms.extend((!arms.contains(&chosen)).then_some(chosen));
+            return Some(self.terms.number(Lane::I32, (arms[0] == chosen).into()));
+        }
+        let Expr { a, b, c, .. } =
+            self.terms.expr(chosen).filter(|expr| matches!(expr.op, Op::Select(_)) && depth > 0)?;
+        let (then, otherwise) = (self.picks_first(a, arms, depth - 1)?, self.picks_first(b, arms, depth - 1)?);
+        let mut way = |holds, then| {
+            let literals = [Literal { value: c, holds }, Literal { value: then, holds: true }];
+            let fixed = literals[1].constant(self.terms);
+            (fixed != Some(false)).then(|| predicate::truth(self.terms, &literals[..2 - usize::from(fixed.is_some())]))
+        };
+        match (way(true, then), way(false, otherwise)) {
+            (Some(a), Some(b)) => Some(self.terms.logic(Logic::Or, a, b)),
+            (a, b) => a.or(b).or(Some(then)),
+        }
+    }
+
     fn cell(&mut self, access: Access, value: Value) -> Cell {
-        self.events.push(Event { access, is_store: true, load: None, site: Site(0) });
+        self.events.push(Event::store(access));
         let value = Lane::of_bytes(access.size as usize).map_or(value, |lane| self.terms.low_lane(value, lane));
         Cell { access, value, iteration: self.iteration, source: self.terms.source }
     }
 
     /// Where only one side stores, the other writes back what was there.
     pub(super) fn merged_cells(&mut self, choice: Literal, first: &[Cell], second: &[Cell]) -> Result<Vec<Cell>, Stop> {
-        const WRITE_BACK: Site = Site(0);
         let shared = first.iter().zip(second).take_while(|(a, b)| a == b).count();
         let mut cells = first[..shared].to_vec();
-        for &Cell { access, value, source, .. } in first[shared..].iter().chain(&second[shared..]) {
+        let differing = || first[shared..].iter().chain(&second[shared..]);
+        // Where one side stores a word and the other its bytes, each byte is chosen.
+        let parts = |&cell: &Cell| {
+            let Cell { access, .. } = cell;
+            let size = differing().filter(|other| other.access.overlaps(&access)).map(|other| other.access.size).min();
+            let size = size.unwrap_or(access.size);
+            access.bytes().step_by(size as usize).map(move |position| (Access { position, size, ..access }, cell))
+        };
+        for (access, Cell { value, source, access: whole, .. }) in differing().flat_map(parts) {
             if cells[shared..].iter().any(|cell| cell.access == access) {
                 continue;
             }
-            let ty = self.terms.ty(value);
+            let part = Lane::of_bytes(access.size as usize).filter(|_| access != whole);
+            let ty = part.map_or(self.terms.ty(value), Lane::scalar);
             let kind = Lane::of_bytes(access.size as usize)
                 .map_or(LoadKind::Vector, |lane| LoadKind::Scalar(ty, lane, Sign::Unsigned));
             let mut sides = [value; 2];
             for (side, own) in sides.iter_mut().zip([first, second]) {
-                *side = match self.stored(own, access, WRITE_BACK)? {
+                *side = match self.stored(own, access, Event::WRITE_BACK)? {
                     Some(value) => ty.lane().map_or(value, |lane| self.terms.resized(value, lane)),
                     None if self.accesses.memory.is_some_and(|memory| memory.is_shared) => {
                         return Err(Refusal::SharedMemory.into());
                     }
-                    None => self.read(access, kind, None, WRITE_BACK),
+                    None => self.read(access, kind, None, Event::WRITE_BACK),
                 };
             }
             let value = self.chosen(choice, sides[0], sides[1]);

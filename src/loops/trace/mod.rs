@@ -9,9 +9,12 @@ mod inner;
 mod memory;
 mod path;
 pub mod predicate;
+mod promotion;
+mod steady;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use inner::Carrier;
 pub use inner::{Fill, InnerLoop};
 pub use memory::{Accesses, Base, Cell, Event};
 pub use path::Path;
@@ -36,17 +39,30 @@ pub struct Lessons {
     /// Inner loops that do not unroll.
     rolled: BTreeSet<Site>,
     /// Locals that differ between the lanes by more than a fixed amount, at the start or the end of such a loop.
-    varying: BTreeSet<(Site, Local)>,
+    varying: BTreeSet<(Site, Carrier)>,
+    /// Locals that such a loop assigns only on its way out of the region.
+    kept: BTreeSet<(Site, Local)>,
     /// Loads from an invariant address that the region also writes.
     rewritten: BTreeSet<Site>,
+    /// Loads in an inner loop of what that stores in every trip.
+    promoted: BTreeSet<Site>,
+    /// The outcomes of tests on counters. A copy leaves before they change.
+    steady: BTreeMap<Site, bool>,
     /// The way that invariant branches are taken to go. The guard checks it.
     pub assumed: Vec<Literal>,
+    /// The tests for the cases of switches.
+    cases: BTreeSet<Value>,
 }
 
 impl Lessons {
+    /// How many branches are assumed. A switch counts as one.
+    pub fn unswitched(&self) -> usize {
+        self.assumed.iter().filter(|literal| literal.holds || !self.cases.contains(&literal.value)).count()
+    }
+
     /// Those that hold in any workspace.
     pub fn without_terms(&self) -> Lessons {
-        Lessons { assumed: Vec::new(), ..self.clone() }
+        Lessons { assumed: Vec::new(), cases: BTreeSet::new(), steady: BTreeMap::new(), ..self.clone() }
     }
 }
 
@@ -89,16 +105,19 @@ pub struct Trace<'a> {
     /// Whether some of those are for two addresses of which the original picks one.
     has_alternatives: bool,
     pub inner_loops: Vec<InnerLoop>,
-    /// How many of those this iteration has come to, and how many it is in.
+    /// Whether one of those carries a vector as its total.
+    pub has_totals: bool,
+    /// How many inner loops this iteration has come to, and those that it is in.
     inner_loops_met: usize,
-    inner_depth: u32,
+    open: Vec<promotion::Open>,
     /// The invariant conditions that were branched on.
     pub invariant_branches: Vec<Value>,
+    counter_tests: Vec<steady::CounterTest>,
     /// Of the original code, for the first iteration or for all of a region that runs once.
     pub time: Time,
     steps: usize,
     /// Additions to `Lessons::varying`, which wait for the end of the iteration.
-    learned: Vec<(Site, Local)>,
+    learned: Vec<(Site, Carrier)>,
 }
 
 impl<'a> Trace<'a> {
@@ -133,9 +152,11 @@ impl<'a> Trace<'a> {
             events: Vec::new(),
             has_alternatives: false,
             inner_loops: Vec::new(),
+            has_totals: false,
             inner_loops_met: 0,
-            inner_depth: 0,
+            open: Vec::new(),
             invariant_branches: Vec::new(),
+            counter_tests: Vec::new(),
             time: Time::default(),
             steps: 0,
             learned: Vec::new(),
@@ -152,7 +173,7 @@ impl<'a> Trace<'a> {
 
     /// Inner loops run once for all lanes, so they cannot read what an earlier lane computes after them.
     fn available(&self, value: Value) -> Result<Value, Stop> {
-        let is_late = self.inner_depth > 0 && self.terms.segment(value) > self.segment;
+        let is_late = !self.open.is_empty() && self.terms.segment(value) > self.segment;
         if is_late { Err(Refusal::Recurrence.into()) } else { Ok(value) }
     }
 
@@ -185,6 +206,9 @@ impl<'a> Trace<'a> {
                     self.leave_if(predicate, overflows);
                 }
                 self.terms.op(Op::Convert(Conversion::TruncSat(sign), to, from), args)
+            }
+            Op::Extract(Lane::I32, _, index) if self.has_totals => {
+                self.words(args[0], index.into()..usize::from(index) + 1)[0]
             }
             _ => self.terms.op(op, args),
         }

@@ -43,6 +43,19 @@ fn statement(statement: &Statement, program: &Program) -> String {
         Statement::If(condition, then, otherwise) => {
             format!("if ({}) {} else {}", expression(condition), block(then, program), block(otherwise, program))
         }
+        Statement::Switch(selector, table, cases) => {
+            let case = |(case, body): (usize, &Vec<Statement>)| {
+                let numbers = (0..table.len()).filter(|&number| table[number] == case);
+                let labels: String = numbers.map(|number| format!("case {number}: ")).collect();
+                let default = if case + 1 == cases.len() { "default: " } else { "" };
+                format!("{labels}{default}{} break; ", block(body, program))
+            };
+            format!(
+                "switch ({}) {{ {} }}",
+                expression(selector),
+                cases.iter().enumerate().map(case).collect::<String>()
+            )
+        }
         Statement::For(Loop { index, trips, descends, body }) => {
             let (number, body) = (index.0, block(body, program));
             let trips = match trips {

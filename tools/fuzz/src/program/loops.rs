@@ -93,7 +93,14 @@ impl Author {
             _ => Trips::Fixed(self.chance.within(2..6)),
         };
         let step = self.chance.pick(&[Step::Bytes(1), Step::Bytes(1), Step::Bytes(4), Step::Strides(1)]);
+        // Where buffers may overlap, the total is stored in every trip, and may be loaded again.
+        let (cell, place) = (Element { lane, ..self.element }, self.output(lane));
+        let (is_stored, is_loaded) = self.chance.pick(&[(false, false), (false, false), (true, false), (true, true)]);
         self.repeated(taps, step, |author, tap| {
+            if is_loaded {
+                let value = author.convert(Expression::Load(cell, place.clone()), ty);
+                author.push(Statement::Set(total, value));
+            }
             let mut term = author.value(ty, 0);
             if !author.chance.one_in(3) {
                 let element = author.element_of(ty);
@@ -102,7 +109,14 @@ impl Author {
             }
             let next = author.folded(Expression::Variable(total), term);
             author.push(Statement::Set(total, next));
+            if is_stored {
+                let value = author.convert(Expression::Variable(total), lane.scalar());
+                author.push(Statement::Store(lane, place.clone(), value));
+            }
         });
+        if is_stored && self.chance.flip() {
+            return;
+        }
         let value = self.convert(Expression::Variable(total), lane.scalar());
         self.push(Statement::Store(lane, self.output(lane), value));
     }

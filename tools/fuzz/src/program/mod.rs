@@ -4,6 +4,7 @@
 //! A program is only compared with itself after optimization, so the two spellings need not agree in every detail.
 
 mod author;
+mod branches;
 mod loops;
 mod statements;
 mod streams;
@@ -201,6 +202,8 @@ pub enum Statement {
     /// Puts the pointer in its slot of the context.
     Keep(Buffer),
     If(Expression, Vec<Statement>, Vec<Statement>),
+    /// On an i32: the case for each number from 0, and the cases. Other numbers take the last.
+    Switch(Expression, Vec<usize>, Vec<Vec<Statement>>),
     For(Loop),
     Leave(Exit),
     Copy {

@@ -4,7 +4,7 @@ use wasm_simd_opt::ir::{Lane, Sign, Ty};
 
 use super::author::{Author, binary, by, choice, is_float, word};
 use super::streams::at;
-use super::{Address, Base, Buffer, Element, Exit, Expression, Index, Parameter, Statement};
+use super::{Base, Buffer, Element, Exit, Expression, Index, Parameter, Statement};
 
 /// How deep branches and loops nest in one iteration.
 pub const NESTING: u32 = 2;
@@ -27,6 +27,9 @@ impl Author {
             (14, _) if self.chance.flip() => self.short_bulk_operation(),
             (15, _) if self.chance.flip() => self.dependent_store(),
             (16, _) => self.chosen_address(),
+            (17, Some(nesting)) => self.switch(nesting),
+            (18, _) if self.chance.flip() => self.word_or_bytes(),
+            (19, _) => self.limited_step(),
             _ => self.store(),
         }
     }
@@ -44,46 +47,6 @@ impl Author {
         let lane = self.output_lane();
         let value = self.value(lane.scalar(), self.depth());
         self.push(Statement::Store(lane, self.output(lane), value));
-    }
-
-    /// A branch between two accesses, which the compiler has made a choice between their addresses.
-    fn chosen_address(&mut self) {
-        let (element, condition) = (self.element, self.condition(1));
-        let (lane, condition) = (element.lane, self.shared(condition));
-        let other = if self.chance.flip() {
-            word(self.chance.pick(&[1, -1, 400]))
-        } else {
-            Expression::Parameter(Parameter::Stride)
-        };
-        let chosen = |address: Address| {
-            address.indexed(Lane::I8, choice(condition.clone(), word(0), by("mul", other.clone(), lane.bytes() as i64)))
-        };
-        let (from, to) = (self.plain_stream(Buffer::First, lane), self.output(lane));
-        let (from, to) = if self.chance.one_in(3) { (from, chosen(to)) } else { (chosen(from), to) };
-        self.push(Statement::Store(lane, to, Expression::Load(element, from)));
-    }
-
-    fn branch(&mut self, nesting: u32) {
-        let condition = self.condition(1);
-        let (lane, form) = (self.output_lane(), self.chance.below(4));
-        let address = self.output(lane);
-        let merged = (form == 0).then(|| self.assigned(self.invariant(lane.scalar())));
-        let arm = |author: &mut Self| {
-            if form > 1 {
-                return author.statements(nesting);
-            }
-            let value = author.value(lane.scalar(), author.depth());
-            author.push(match merged {
-                Some(merged) => Statement::Set(merged, value),
-                None => Statement::Store(lane, address.clone(), value),
-            });
-        };
-        let then = self.nested(arm);
-        let otherwise = if self.chance.one_in(3) { Vec::new() } else { self.nested(arm) };
-        self.push(Statement::If(condition, then, otherwise));
-        if let Some(merged) = merged {
-            self.push(Statement::Store(lane, address, Expression::Variable(merged)));
-        }
     }
 
     /// `total` with `term` taken in.
@@ -105,7 +68,7 @@ impl Author {
     pub fn reduction(&mut self) {
         let ty = self.working_type();
         let total = self.carried(self.invariant(ty));
-        let term = self.value(ty, self.depth().min(2));
+        let term = self.value(ty, self.depth().min(if is_float(ty) { 3 } else { 2 }));
         let next = if self.chance.one_in(12) { term } else { self.folded(Expression::Variable(total), term) };
         self.push(Statement::Set(total, next));
         // A running total that the loop reads is no reduction either.
@@ -168,6 +131,30 @@ impl Author {
             _ => Statement::Copy { to, from: self.stream(Buffer::First, lane), bytes },
         };
         self.push(statement);
+    }
+
+    /// A position that moves by the length of a chunk, or as in an inclusive range.
+    fn limited_step(&mut self) {
+        let Some(index) = self.any_index() else { return };
+        let (lane, limit) = (self.element.lane, Expression::Parameter(Parameter::Limit));
+        let position = self.carried(word(0));
+        let address = at(Base::Pointer(Buffer::Output), 0).indexed(lane, Expression::Variable(position));
+        let (width, is_chunked) = (self.chance.pick(&[1, 2, 4]), self.chance.flip());
+        for channel in 0..if is_chunked { width } else { 1 } {
+            let value = self.value(lane.scalar(), 1);
+            self.push(Statement::Store(lane, address.clone().moved(channel * lane.bytes() as i64), value));
+        }
+        let step = if is_chunked {
+            let rest = self.carried(by("mul", limit, self.chance.pick(&[1, width])));
+            let is_short = by(&self.ordered("lt", Ty::I32), Expression::Variable(rest), width);
+            let length = self.shared(choice(is_short, Expression::Variable(rest), word(width)));
+            self.push(Statement::Set(rest, binary("sub", Expression::Variable(rest), length.clone())));
+            length
+        } else {
+            self.leave_if(binary("ge_u", Expression::Variable(position), limit.clone()), index);
+            binary(self.chance.pick(&["lt_u", "lt_u", "lt_s"]), Expression::Variable(position), limit)
+        };
+        self.push(Statement::Set(position, binary("add", Expression::Variable(position), step)));
     }
 
     /// A store whose address depends on data: a histogram, or the elements that pass a test.

@@ -2,7 +2,7 @@
 
 use wasm_simd_opt::ir::{Lane, Sign, Ty};
 
-use super::author::{Author, binary, by, word};
+use super::author::{Author, binary, by, choice, word};
 use super::{Address, Base, Buffer, Element, Expression, Index, Parameter, Step};
 
 /// Offsets in the context, after its pointers. The table has room before it for negative keys.
@@ -70,7 +70,8 @@ impl Author {
         Address { steps: steps.collect(), ..at(base, 0) }
     }
 
-    /// At times it runs backwards, skips elements, or has a stride that only the run knows.
+    /// At times it runs backwards, skips elements, has a stride that only the run knows, repeats elements,
+    /// or stops at an edge.
     pub fn stream(&self, buffer: Buffer, lane: Lane) -> Address {
         let mut address = self.plain_stream(buffer, lane);
         if self.levels.is_empty() {
@@ -87,8 +88,8 @@ impl Author {
                 *step = step.times(self.chance.pick(&[2, 2, 3]));
                 address
             }
-            (5, _) => {
-                *step = Step::Strides(1);
+            (5 | 8, _) => {
+                *step = Step::Strides(lane.bytes() as i64);
                 address
             }
             (6, _) => {
@@ -98,6 +99,22 @@ impl Author {
             (7, _) => {
                 address.steps.remove(which);
                 address
+            }
+            (9 | 10, _) => {
+                address.steps.remove(which);
+                let index = by("add", Expression::Index(level.index), self.chance.pick(&[0, 0, 0, 1]));
+                address.indexed(
+                    lane,
+                    by(self.chance.pick(&["shr_u", "shr_s", "and"]), index, self.chance.pick(&[1, 1, 2, 3])),
+                )
+            }
+            (11, _) => {
+                address.steps.remove(which);
+                let next = by("add", Expression::Index(level.index), self.chance.pick(&[1, 2]));
+                let last = self.chance.pick(&[Parameter::Count, Parameter::Limit]);
+                let is_kept =
+                    binary(self.chance.pick(&["lt_u", "lt_s", "gt_s"]), next.clone(), Expression::Parameter(last));
+                address.indexed(lane, choice(is_kept, next, Expression::Parameter(last)))
             }
             _ => address,
         }

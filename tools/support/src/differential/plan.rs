@@ -91,7 +91,7 @@ fn arguments(rng: &mut Rng, parameters: &[Parameter], pages: u64) -> Vec<u128> {
             (_, Role::Limit) if rng.u8(..3) == 0 => rng.u64(..=count),
             (_, Role::Limit) => count + pick(rng, &[0, 1, 2, 20, 100]),
             (_, Role::Stride) if rng.u8(..4) == 0 => rng.i64(-4..8) as u64,
-            (_, Role::Stride) => pick(rng, &[1, 4, 8, 16, 16, 17, 32, 33]),
+            (_, Role::Stride) => pick(rng, &[1, 1, 3, 4, 8, 16, 16, 17, 32, 33]),
             (_, Role::Pointer) => {
                 pointers.push(pointer(rng, &pointers, count, pages * PAGE as u64));
                 pointers[pointers.len() - 1]

@@ -72,6 +72,14 @@ impl Speller<'_> {
             }
             Statement::Keep(buffer) => self.keep(*buffer),
             Statement::If(condition, then, otherwise) => self.branch(&self.expression(condition), then, otherwise),
+            Statement::Switch(selector, table, cases) => {
+                let targets: Text = table.iter().chain([&(cases.len() - 1)]).map(|case| text!("{case} ")).collect();
+                let dispatch = text!("(br_table {targets}{})", self.expression(selector));
+                let with_case = |earlier: Text, (case, body): (usize, &Vec<Statement>)| {
+                    text!("(block {earlier}){}(br {})", self.statements(body), cases.len() - 1 - case)
+                };
+                text!("(block {})", cases.iter().enumerate().fold(dispatch, with_case))
+            }
             Statement::For(each) => self.whole_loop(each),
             Statement::Leave(Exit::Break(index)) => text!("(br $done{})", index.0),
             Statement::Leave(Exit::Return) => text!("(return {})", self.expression(&self.program.result)),
