@@ -242,7 +242,7 @@
                 (i32.lt_u (i32.add (local.get $i) (i32.const 1)) (local.get $limit)))))))
       (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
 
-  (func (export "near_held_at_the_start") (param $out i32) (param $p i32) (param $n i32) (param $limit i32)
+  (func (export "held_at_the_start") (param $out i32) (param $p i32) (param $n i32) (param $limit i32)
     (local $i i32)
     (loop $next
       (i32.store8
@@ -256,6 +256,61 @@
                 (i32.add (local.get $i) (i32.const 1))
                 (local.get $limit)
                 (i32.gt_u (i32.add (local.get $i) (i32.const 1)) (local.get $limit)))))))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  (func (export "near_held_by_a_stride") (param $out i32) (param $p i32) (param $n i32) (param $stride i32)
+    (local $i i32)
+    (loop $next
+      (i32.store8
+        (i32.add (local.get $out) (local.get $i))
+        (i32.add
+          (i32.load8_u (i32.add (local.get $p) (local.get $i)))
+          (i32.load8_u
+            (i32.add
+              (local.get $p)
+              (select
+                (local.get $i)
+                (local.get $stride)
+                (i32.lt_u (i32.and (local.get $i) (i32.const 8)) (local.get $stride)))))))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  ;; The copy stands inside the loop, and is entered again.
+  (func (export "left_edge") (param $out i32) (param $p i32) (param $n i32)
+    (local $i i32)
+    (loop $next
+      (i32.store8
+        (i32.add (local.get $out) (local.get $i))
+        (i32.add
+          (i32.load8_u (i32.add (local.get $p) (local.get $i)))
+          (i32.load8_u (i32.add (local.get $p) (i32.sub (local.get $i) (i32.ne (local.get $i) (i32.const 0)))))))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  (func (export "rows_in_one_loop") (param $out i32) (param $p i32) (param $n i32) (param $limit i32)
+    (local $i i32) (local $x i32) (local $y i32) (local $wraps i32)
+    (loop $next
+      (i32.store8
+        (i32.add (local.get $out) (i32.add (i32.mul (local.get $y) (local.get $limit)) (local.get $x)))
+        (i32.add
+          (i32.load8_u
+            (i32.add (local.get $p) (i32.add (i32.mul (local.get $y) (local.get $limit)) (local.get $x))))
+          (i32.const 9)))
+      (local.set $x (i32.add (local.get $x) (i32.const 1)))
+      (local.set $wraps (i32.ge_u (local.get $x) (local.get $limit)))
+      (local.set $x (select (i32.const 0) (local.get $x) (local.get $wraps)))
+      (local.set $y (i32.add (local.get $y) (local.get $wraps)))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  (func (export "ring_buffer") (param $out i32) (param $p i32) (param $q i32) (param $n i32) (param $limit i32)
+    (local $i i32) (local $x i32)
+    (loop $next
+      (i32.store8
+        (i32.add (local.get $out) (local.get $i))
+        (i32.add
+          (i32.load8_u (i32.add (local.get $p) (local.get $i)))
+          (i32.load8_u (i32.add (local.get $q) (local.get $x)))))
+      (i32.store8 (i32.add (local.get $q) (local.get $x)) (i32.load8_u (i32.add (local.get $p) (local.get $i))))
+      (local.set $x (i32.add (local.get $x) (i32.const 1)))
+      (local.set $x (select (i32.const 0) (local.get $x) (i32.eq (local.get $x) (local.get $limit))))
       (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
 
   ;; Inner loops that store.

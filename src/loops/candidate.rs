@@ -68,6 +68,8 @@ pub struct Candidate {
     most_passes: i128,
     /// Whether it runs only if a guess at a stride is right.
     pub is_guess: bool,
+    /// See `Subject::reenters`.
+    pub reenters: bool,
 }
 
 impl Candidate {
@@ -207,9 +209,19 @@ impl Drafter<'_> {
         // Estimates are not exact, so a copy gives back no more than half of what the rules have saved.
         let saved = self.subject.saved.at_least(Cost::default()).repeated(width.iterations as i32).shared_by(2);
         let leeway = if plan.is_some() { replaced.whole.margins() + saved } else { Cost::default() };
-        let is_guess = !self.subject.strides.is_empty();
-        let mut candidate =
-            Candidate { draft, layout, estimate, replaced, leeway, plan, fewest_passes: 1, most_passes, is_guess };
+        let (is_guess, reenters) = (!self.subject.strides.is_empty(), self.subject.reenters);
+        let mut candidate = Candidate {
+            draft,
+            layout,
+            estimate,
+            replaced,
+            leeway,
+            plan,
+            fewest_passes: 1,
+            most_passes,
+            is_guess,
+            reenters,
+        };
         let hopeless = if *has_vectors { HOPELESS_VECTORS } else { HOPELESS_SCALARS };
         let (graph, share) = (&candidate.draft.graph, candidate.share(weights));
         if share > hopeless || !graph.values().any(|value| graph[value].is_vector()) {

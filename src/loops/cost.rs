@@ -191,10 +191,11 @@ fn dependence(Draft { graph, memory, .. }: &Draft, passes: i64) -> Option<Depend
             let moved = (1..=passes).map(|later| (later, loaded.start + later * step, loaded.end + later * step));
             let overlapping = moved.filter(|&(_, start, end)| start < stored.end && stored.start < end);
             let kind = |(passes, start, end)| match start < stored.start || end > stored.end {
-                true => Dependence::Stalled,
-                false => Dependence::Forwarded { passes },
+                true => Some(Dependence::Stalled),
+                // A computed address seldom repeats.
+                false => (step != 0).then_some(Dependence::Forwarded { passes }),
             };
-            overlapping.map(kind).min()
+            overlapping.filter_map(kind).min()
         };
         accesses(false).filter(|load| load.0 == pointer).filter_map(of_load).min()
     };

@@ -20,6 +20,17 @@ impl Emitted {
     pub fn of(code: Code, locals: usize) -> Emitted {
         Emitted { instrs: code.instrs, temporaries: code.locals[locals..].iter().flatten().copied().collect() }
     }
+
+    /// The index after the `end` of its main loop.
+    pub fn end_of_loop(&self) -> Option<usize> {
+        let start = self.instrs.iter().position(|instr| matches!(instr.kind, Kind::Begin(BlockKind::Loop, _)))?;
+        let mut level = 0;
+        let closes = |instr: &Instr| {
+            level += i32::from(matches!(instr.kind, Kind::Begin(..))) - i32::from(instr.kind == Kind::End);
+            level == 0
+        };
+        Some(start + self.instrs[start..].iter().position(closes)? + 1)
+    }
 }
 
 #[derive(Clone, Copy)]

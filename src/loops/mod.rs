@@ -50,6 +50,7 @@ mod subject;
 mod surroundings;
 pub mod terms;
 mod trace;
+mod tries;
 mod width;
 
 pub use callees::Callees;

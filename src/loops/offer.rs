@@ -75,6 +75,8 @@ pub(super) enum Original {
     Follows,
     /// It follows, in a block with its copies, which skip it by leaving that.
     Wrapped,
+    /// It is a loop, and each of its iterations starts with the copies.
+    Surrounds,
     /// The one copy needs no checks, and takes its place.
     Dropped,
 }
@@ -172,6 +174,7 @@ fn offer(
         has_vectors,
         can_be_wrapped,
         strides: Strides::new(),
+        reenters: false,
     };
     let copies = plan::copies(&Drafter { subject: &subject, settings, effort })?;
     let target = region.latch().and_then(|latch| latch.target);
@@ -197,7 +200,11 @@ fn offer(
         },
         sites: region.sites.clone(),
         copies: copies.iter().map(emitted).collect(),
-        original: if needs_wrapper { Original::Wrapped } else { Original::Follows },
+        original: match (first.reenters, needs_wrapper) {
+            (true, _) => Original::Surrounds,
+            (_, true) => Original::Wrapped,
+            _ => Original::Follows,
+        },
         sized_at: subject.sized_at,
         result: operands(Action::Result).next().and_then(|result| result.ty),
         saving: each(Frequency::at(layout, site).of(saved)),

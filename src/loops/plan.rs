@@ -34,6 +34,13 @@ pub fn copies(drafter: &Drafter) -> Result<Vec<Candidate>, Refusal> {
     let is_wanted = drafter.effort == Effort::Hot || drafter.effort == Effort::Usual && general.is_err();
     let weights = &drafter.settings.weights;
     let bar = general.as_ref().map_or(Score::MAX, |copies| copies[0].share(weights) / 2);
+    if workspace.lessons.would_reenter && (general.is_err() || drafter.effort > Effort::Hurried) {
+        let subject = &Subject { reenters: true, ..drafter.subject.clone() };
+        let inside = unswitched(&Drafter { subject, ..*drafter }, &mut Workspace::new(subject), true);
+        if inside.as_ref().is_ok_and(|inside| inside[0].share(weights) < bar) {
+            return inside;
+        }
+    }
     let mut copies = Vec::new();
     for strides in std::mem::take(&mut workspace.guesses).into_iter().filter(|_| is_wanted) {
         let subject = &Subject { strides, ..drafter.subject.clone() };

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::offer::{Offer, Original};
+use super::tries::Tries;
 use crate::emit::encoded_length;
 use crate::ir::code::{Arity, BlockKind, Depth, Kind};
 use crate::ir::marker::{Marker, Reach, Stamp};
@@ -42,7 +43,8 @@ impl Pool {
 /// The most bytes that each of `offers` adds to `code`, whichever of the others go with it.
 pub fn prices(code: &Code, offers: &[Offer]) -> Vec<usize> {
     let sizes: BTreeSet<_> = offers.iter().filter_map(Offer::early_size).map(|(_, memory)| memory.index).collect();
-    let highest = Local::new(code.locals.len() + Pool::of(offers.iter()).types().count() + sizes.len());
+    let counters = offers.iter().filter(|offer| offer.original == Original::Surrounds).count();
+    let highest = Local::new(code.locals.len() + Pool::of(offers.iter()).types().count() + sizes.len() + counters);
     offers.iter().map(|offer| offer.price(code, highest)).collect()
 }
 
@@ -55,7 +57,8 @@ impl Offer {
 
     fn price(&self, code: &Code, highest: Local) -> usize {
         let widest = |local: Local| if local.index() < code.locals.len() { local } else { highest };
-        let frame = frame(Marker::LARGEST);
+        let counting = Tries::of(self, highest).into_iter().flat_map(|tries| tries.instructions());
+        let frame = frame(Marker::LARGEST).chain(counting);
         let instrs =
             self.copies.iter().flat_map(|copy| copy.instrs.iter().map(|instr| instr.kind).chain(frame.clone()));
         let reads = self.copies.iter().map(|_| Kind::Get(highest));
@@ -141,14 +144,21 @@ impl Splicer<'_> {
         // A new block has no type, so the result goes through a local.
         let result = offer.result.map(|ty| self.pool.locals(first, &[ty])[0]);
         self.make(is_wrapped.then_some(Kind::Begin(BlockKind::Block, Arity::default())), start);
+        let tries = Tries::of(offer, Local::new(self.code.locals.len()));
+        if tries.is_some() {
+            self.code.add_local(Ty::I32);
+            self.code.instrs.push(self.original.instrs[start.index()]);
+        }
         for copy in &offer.copies {
             let reach = match offer.original {
                 Original::Follows => Reach::Loop,
-                Original::Wrapped => Reach::Block,
+                Original::Wrapped | Original::Surrounds => Reach::Block,
                 Original::Dropped => Reach::Nothing,
             };
             let (charge, stamp) = (std::mem::take(&mut charge) as u32, std::mem::take(&mut self.stamp));
             self.make(Marker { charge, reach, stamp }.instructions(), start);
+            self.make(tries.into_iter().flat_map(Tries::count), start);
+            let written = self.code.instrs.len();
             let locals = self.pool.locals(first, &copy.temporaries);
             let shared = |local: Local| local.index().checked_sub(first).map_or(local, |index| locals[index]);
             self.code.instrs.extend(copy.instrs.iter().map(|instr| match instr.kind {
@@ -157,14 +167,20 @@ impl Splicer<'_> {
                 }
                 kind => Instr { kind: kind.with_local(shared), ..*instr },
             }));
+            if let Some((tries, end)) = tries.zip(copy.end_of_loop()) {
+                let origin = self.original.instrs[start.index()].origin.derived();
+                self.code.instrs.splice(written + end..written + end, tries.reset().map(|kind| Instr { kind, origin }));
+            }
             let finish = result.filter(|_| is_wrapped).and_then(|_| self.code.instrs.pop());
             self.make(
                 result.map(Kind::Set).into_iter().chain(finish.map(|instr| instr.kind)).chain([Kind::End]),
                 start,
             );
         }
-        if offer.original != Original::Dropped {
-            self.original_of(offer);
+        match offer.original {
+            Original::Dropped => {}
+            Original::Surrounds => self.code.instrs.extend(&self.original.slice(&offer.sites)[1..]),
+            Original::Follows | Original::Wrapped => self.original_of(offer),
         }
         let closing = [result.map(Kind::Set), Some(Kind::End)].into_iter().flatten().filter(|_| is_wrapped);
         self.make(closing.chain(result.map(Kind::Get)), Site(offer.sites.end.0 - 1));

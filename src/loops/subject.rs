@@ -25,6 +25,8 @@ pub struct Subject<'a> {
     pub has_vectors: bool,
     pub can_be_wrapped: bool,
     pub strides: Strides,
+    /// Whether its copies are to stand inside the loop, at the start of each iteration.
+    pub reenters: bool,
 }
 
 impl Subject<'_> {
@@ -45,7 +47,7 @@ impl Subject<'_> {
     /// Whether a copy of the loop can do its last iteration too, and skip it.
     pub fn can_finish(&self) -> bool {
         let latch = self.region.latch();
-        latch.is_some_and(|latch| latch.target.is_some() || self.can_be_wrapped)
+        !self.reenters && latch.is_some_and(|latch| latch.target.is_some() || self.can_be_wrapped)
     }
 
     /// The conditions on which a guess at a stride is wrong.

@@ -233,14 +233,23 @@ impl<'a> Surroundings<'a> {
 
     /// The lanes of the vector `local`, if nothing but their total is read in or after the loop at `header`.
     pub fn total(&self, local: Local, header: Site) -> Option<Lane> {
-        let graph = &self.function.graph;
-        let totals = self.totals.get_or_init(|| {
+        let (graph, totals, phi) = (&self.function.graph, self.totals(), self.phi(local, header)?);
+        totals.lane(phi).filter(|&lane| graph[phi].args[1..].iter().all(|&next| totals.lane(next) == Some(lane)))
+    }
+
+    /// The lanes of the vector `local`, if nothing but their total is read once paths have met at `join`.
+    pub fn total_after(&self, local: Local, join: Site) -> Option<Lane> {
+        let Function { wiring, graph, .. } = self.function;
+        self.totals().lane(graph.resolve(wiring.defined_value(local, Definition::Join(join))?))
+    }
+
+    fn totals(&self) -> &Totals {
+        self.totals.get_or_init(|| {
+            let graph = &self.function.graph;
             let (order, mut demand) = (relevant_nodes(graph), Demand::default());
             demand.compute(graph, &order);
             Totals::find(graph, &demand, &order, &[])
-        });
-        let phi = self.phi(local, header)?;
-        totals.lane(phi).filter(|&lane| graph[phi].args[1..].iter().all(|&next| totals.lane(next) == Some(lane)))
+        })
     }
 
     /// Whether `local` may enter the loop at `header` where a count that was rounded down to whole vectors ends: as

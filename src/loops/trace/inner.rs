@@ -67,6 +67,8 @@ pub enum Carrier {
 /// The phis for one carrier, at the start or at the end of the loop.
 struct Merge {
     carrier: Carrier,
+    /// Of what it carries. The lanes need not all make the same stores.
+    ty: Ty,
     site: Site,
     phis: Vec<Value>,
 }
@@ -156,7 +158,6 @@ impl Trace<'_> {
         }
         let InnerLoop { original, header, end, .. } = self.inner_loops[index];
         let start = Joint { index, kind: NodeKind::LoopPhi, site: header, original };
-        let mut summed = Vec::new();
         for (local, before, current) in entries {
             let next = self.local(back, local);
             let next = self.available(next)?;
@@ -167,7 +168,6 @@ impl Trace<'_> {
                 return Err(Stop::Retry);
             } else if self.is_summed(local, original) {
                 self.total_in_phi(start, Carrier::Local(local), 1, next);
-                summed.push(next);
             } else if self.lessons.varying.contains(&(original, Carrier::Local(local))) {
                 self.lane_of_phi(start, Carrier::Local(local), 1, next);
             } else if let Some(lane) = self.terms.ty(next).integer_lane() {
@@ -187,8 +187,7 @@ impl Trace<'_> {
             if self.terms.segment(value) < header {
                 continue;
             }
-            // Whichever local has such a value, it comes from a phi of which only the total is read.
-            let value = if summed.contains(&value) {
+            let value = if self.has_totals && self.subject.surroundings.total_after(local, join) == Some(Lane::I32) {
                 let zero = self.terms.constant(Ty::V128, 0);
                 self.total_in_phi(after, Carrier::Local(local), 0, zero);
                 self.total_in_phi(after, Carrier::Local(local), 1, value)
@@ -261,15 +260,19 @@ impl Trace<'_> {
 
     fn phis(&mut self, joint: Joint, carrier: Carrier, ty: Ty, count: usize, varies: bool) -> Vec<Value> {
         let merges = &mut self.inner_loops[joint.index].merges;
-        if let Some(merge) = merges.iter().find(|merge| (merge.carrier, merge.site) == (carrier, joint.site)) {
+        if let Some(merge) =
+            merges.iter().find(|merge| (merge.carrier, merge.ty, merge.site) == (carrier, ty, joint.site))
+        {
             return merge.phis.clone();
         }
-        let phis: Vec<_> = (0..count).map(|_| self.terms.unknown(joint.kind, ty, joint.site, Facts::NOTHING)).collect();
+        let phis: Vec<_> = (0..count)
+            .map(|_| self.terms.unknown(joint.kind, if varies { Ty::V128 } else { ty }, joint.site, Facts::NOTHING))
+            .collect();
         for &phi in &phis {
             self.terms.lineages[phi.index()].varies = varies;
             self.terms.keep_as_atom(phi);
         }
-        merges.push(Merge { carrier, site: joint.site, phis: phis.clone() });
+        merges.push(Merge { carrier, ty, site: joint.site, phis: phis.clone() });
         phis
     }
 
@@ -289,7 +292,7 @@ impl Trace<'_> {
     pub(super) fn lane_of_phi(&mut self, joint: Joint, carrier: Carrier, operand: usize, value: Value) -> Value {
         let (ty, iterations) = (self.terms.ty(value), self.width.iterations);
         let (lane, words) = ty.lane().map_or((Lane::I32, 4), |lane| (lane, 1));
-        let phis = self.phis(joint, carrier, Ty::V128, (iterations * words).div_ceil(lane.count()), true);
+        let phis = self.phis(joint, carrier, ty, (iterations * words).div_ceil(lane.count()), true);
         let mut whole = value;
         for word in 0..words {
             let slot = if self.width.mixing == Mixing::Lanes {

@@ -48,6 +48,8 @@ pub struct Lessons {
     promoted: BTreeSet<Site>,
     /// The outcomes of tests on counters. A copy leaves before they change.
     steady: BTreeMap<Site, bool>,
+    /// Whether a copy that is entered again could take more of those for granted.
+    pub would_reenter: bool,
     /// The way that invariant branches are taken to go. The guard checks it.
     pub assumed: Vec<Literal>,
     /// The tests for the cases of switches.

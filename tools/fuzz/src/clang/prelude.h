@@ -37,3 +37,10 @@ HELPER i32 roundtointeger(f32 x) { return (int32_t)__builtin_rintf(x); }
 HELPER f32 least(f32 x, f32 y) { return x != x || y < x ? y : x; }
 HELPER f32 greatest(f32 x, f32 y) { return x != x || y > x ? y : x; }
 #endif
+
+// The closed form of a sum over a 64-bit index calls this, and no runtime library is linked.
+__attribute__((visibility("hidden"), optnone)) unsigned __int128 __multi3(unsigned __int128 a, unsigned __int128 b) {
+  unsigned __int128 product = 0;
+  for (; b; b >>= 1, a += a) product += b & 1 ? a : 0;
+  return product;
+}

@@ -30,6 +30,7 @@ impl Author {
             (17, Some(nesting)) => self.switch(nesting),
             (18, _) if self.chance.flip() => self.word_or_bytes(),
             (19, _) => self.limited_step(),
+            (20, _) if self.chance.flip() => self.wrapping_position(),
             _ => self.store(),
         }
     }
@@ -155,6 +156,24 @@ impl Author {
             binary(self.chance.pick(&["lt_u", "lt_u", "lt_s"]), Expression::Variable(position), limit)
         };
         self.push(Statement::Set(position, binary("add", Expression::Variable(position), step)));
+    }
+
+    /// A position in a ring buffer, or in the rows of a picture that one loop runs through.
+    fn wrapping_position(&mut self) {
+        let (element, width) =
+            (self.element, Expression::Parameter(self.chance.pick(&[Parameter::Stride, Parameter::Limit])));
+        let (column, row) = (self.carried(word(self.chance.pick(&[0, 0, 5]))), self.carried(word(0)));
+        let rows = binary("mul", Expression::Variable(row), width.clone());
+        let position = binary("add", rows, Expression::Variable(column));
+        let from = at(Base::Pointer(self.chance.pick(&Buffer::ALL[..3])), 0).indexed(element.lane, position);
+        let value = binary("add", Expression::Load(element, from), self.value(element.lane.scalar(), 1));
+        self.push(Statement::Store(element.lane, self.output(element.lane), value));
+        let next = self.shared(by("add", Expression::Variable(column), 1));
+        let wraps = self.shared(binary(self.chance.pick(&["eq", "ge_u", "ge_s"]), next.clone(), width));
+        self.push(Statement::Set(column, choice(wraps.clone(), word(0), next)));
+        if self.chance.flip() {
+            self.push(Statement::Set(row, binary("add", Expression::Variable(row), wraps)));
+        }
     }
 
     /// A store whose address depends on data: a histogram, or the elements that pass a test.
