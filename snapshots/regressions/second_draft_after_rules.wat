@@ -2,6 +2,8 @@
 (module
   (memory i32 1)
   (func (export "scatter") (param $out i32) (param $x i32) (param $a v128) (result v128) (local $v128_1 v128) (local $v128_2 v128) (local $i1 i32) (local $i2 i32)
+    ;; The loops always end in a trap.
+    (if (i32.and (local.get $x) (i32.const 1)) (then (return (local.get $a))))
     (loop
       (loop
         (local.set $v128_2
