@@ -12,7 +12,7 @@ use super::trace::{Stop, learning};
 use super::width::Width;
 use crate::cost::{Caution, Cost, Frequency, MARGIN_DIVISOR, Score, Weights};
 use crate::engine::Settings;
-use crate::ir::Sign;
+use crate::ir::{Sign, Site};
 use crate::ir::code::Origin;
 use crate::ir::layout::Layout;
 use crate::report;
@@ -183,7 +183,7 @@ impl Drafter<'_> {
     fn finished(
         &self,
         workspace: Workspace,
-        pass: Pass,
+        mut pass: Pass,
         replaced: Time,
         plan: Option<Plan>,
         preferences: Weights,
@@ -199,6 +199,7 @@ impl Drafter<'_> {
         let offset = surroundings.function.layout.place(region.sites.start).offset;
         let layout = Layout::of(&pass.skeleton.code(Origin { offset, length: 0 }));
         let instructions = if *has_vectors { i64::MAX } else { weights.instructions(&replaced.whole) };
+        let trips = std::mem::take(&mut pass.trips);
         let draft = pack(workspace.terms, pass, width, instructions, &layout, settings)?;
         if draft.reads_a_reduction() {
             return Err(Refusal::Recurrence);
@@ -235,7 +236,11 @@ impl Drafter<'_> {
             return Err(Refusal::Unverified);
         }
         candidate.estimate = estimated(&candidate.draft, &candidate.layout);
-        Ok(candidate)
+        // There is no telling which inner loop runs long, so the gain of one does not make up for the loss of another.
+        let loses = |(header, old): &(Site, Cost)| {
+            candidate.estimate.trips.get(header).is_some_and(|new| weights.time(new) > weights.time(&(*old + old.margins())))
+        };
+        if trips.iter().any(loses) { Err(Refusal::NoGain) } else { Ok(candidate) }
     }
 }
 

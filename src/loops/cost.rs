@@ -1,5 +1,6 @@
 //! What the original code and a copy of it take.
 
+use std::collections::BTreeMap;
 use std::ops::{AddAssign, Range};
 
 use super::draft::{Action, Draft};
@@ -109,11 +110,13 @@ impl AddAssign for Time {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Estimate {
     /// What runs once: the guard and what follows the loop, or all of a copy that has no loop.
     pub once: Time,
     pub pass: Time,
+    /// One trip of each loop without the loops in it, by its header.
+    pub trips: BTreeMap<Site, Cost>,
 }
 
 impl Estimate {
@@ -121,7 +124,10 @@ impl Estimate {
     pub fn of(draft: &Draft, layout: &Layout, weights: &Weights, is_size_known: bool) -> Estimate {
         let (graph, mut estimate) = (&draft.graph, Estimate::default());
         let mut add = |site: Site, time: Time| match layout.loop_at(site) {
-            Some(innermost) => estimate.pass += time.looped(innermost.loop_depth - 1),
+            Some(innermost) => {
+                estimate.pass += time.looped(innermost.loop_depth - 1);
+                *estimate.trips.entry(innermost.begin).or_default() += time.whole;
+            }
             None => estimate.once += time,
         };
         let mut is_on_data = vec![false; graph.next_value().index()];

@@ -54,6 +54,8 @@ pub struct Offer {
     pub depth: u32,
     /// The share of the region's time that is left, in 1024ths.
     pub share: Score,
+    /// The same for the copy that gains least. There is no telling which way an invariant branch goes.
+    pub(super) worst_share: Score,
     /// How many iterations a pass of each copy does. `None` is all.
     pub iterations: Vec<Option<usize>>,
     /// Whether all its copies are for guesses at a stride. Its figures are then averages over hits and misses.
@@ -112,7 +114,7 @@ pub fn offers(
     }
     // An inner loop gains nothing if it is short, as it often is, while the loop around it gains either way.
     let has_loop = |offer: &Offer| layout.construct(layout.construct_at(code, offer.sites.start)).has_loop;
-    found.sort_by_key(|offer| if has_loop(offer) { 2 * offer.share } else { 5 * offer.share.max(LEAST_IF_SHORT) });
+    found.sort_by_key(|offer| if has_loop(offer) { 2 * offer.worst_share } else { 5 * offer.share.max(LEAST_IF_SHORT) });
     let (mut offers, mut taken) = (Vec::new(), RangeSet::new());
     for offer in found {
         if taken.overlaps(&offer.sites) {
@@ -211,6 +213,7 @@ fn offer(
         saving_each: each(saved),
         depth: layout.loop_at(site).map_or(0, |innermost| innermost.loop_depth),
         share: settings.weights.share(&(first.replaced.whole - saved), &first.replaced.whole),
+        worst_share: copies.iter().map(|copy| copy.share(&settings.weights)).fold(0, Score::max),
         is_guess: first.is_guess,
         iterations: copies.iter().map(Candidate::iterations).collect(),
         assigned: surroundings.assigned(&region.sites),

@@ -31,6 +31,7 @@ pub fn reordering(surroundings: &Surroundings, region: &Region, weights: Weights
         saving_each: before - after,
         depth: innermost.map_or(0, |innermost| innermost.loop_depth),
         share: weights.share(&after, &before),
+        worst_share: weights.share(&after, &before),
         is_guess: false,
         iterations: Vec::new(),
         assigned: surroundings.assigned(&sites),

@@ -21,6 +21,7 @@ use super::skeleton::{GUARD, Skeleton};
 use super::stores::{OrderedLoads, Piece, in_order, pieces};
 use super::trace::{Fill, Path, Stop, Trace, predicate};
 use crate::analysis::Facts;
+use crate::cost::Cost;
 use crate::engine::terms::Addend;
 use crate::ir::memory::Memory;
 use crate::ir::{Int, Lane, Local, Op, Shape, Site, Value};
@@ -66,6 +67,8 @@ pub struct Pass {
     pub last_segment: Site,
     /// Of the original code that a copy which runs once stands for.
     pub time: Time,
+    /// The header of each inner loop, and what a trip of it stands for.
+    pub trips: Vec<(Site, Cost)>,
 }
 
 #[derive(Clone, Copy)]
@@ -198,7 +201,8 @@ fn finished(
     repeats: Option<Value>,
     Plan { blends, is_tail, may_trap, .. }: Plan,
 ) -> Result<Pass, Refusal> {
-    let Trace { terms, accesses, skeleton, events, time, width, .. } = trace;
+    let Trace { terms, accesses, skeleton, events, time, width, inner_loops, .. } = trace;
+    let trips = inner_loops.iter().map(|inner| (inner.header, inner.trip.repeated(width.iterations as i32))).collect();
     let (memory, is_loop) = (accesses.memory.ok_or(Refusal::NoStream)?, skeleton.segment() > GUARD);
     let inner_counts = outline.steps.iter().filter(|step| step.1 == Action::Repeat).map(|step| &step.2);
     // Such a load would be made once, and never see another thread's store.
@@ -252,5 +256,5 @@ fn finished(
         return Err(if index < first_conflict { Refusal::TooShort } else { Refusal::Dependence });
     }
     outline.exits.retain(|&exit| !terms.graph.is_literal(exit));
-    Ok(Pass { outline, skeleton, memory, streams, pieces, ordered_loads, trapping, last_segment: GUARD, time })
+    Ok(Pass { outline, skeleton, memory, streams, pieces, ordered_loads, trapping, last_segment: GUARD, time, trips })
 }

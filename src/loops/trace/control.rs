@@ -137,7 +137,7 @@ impl Trace<'_> {
         let edges = walk.frames.pop().map_or(Vec::new(), |frame| frame.edges);
         let mut path = self.joined(edges, &|local| subject.is_live(local, header))?.ok_or(Refusal::ControlFlow)?;
         (path.predicate, path.odds, path.limited) = Default::default();
-        self.charge(&path, Time::branch());
+        self.charge(&mut path, Time::branch());
         self.iteration += 1;
         if self.inner_loops_met != self.inner_loops.len() {
             return Err(Refusal::InnerCount.into());
@@ -146,9 +146,13 @@ impl Trace<'_> {
         if self.learned.is_empty() { Ok((path, walk.latch)) } else { Err(Stop::Retry) }
     }
 
-    fn charge(&mut self, path: &Path, time: Time) {
+    fn charge(&mut self, path: &mut Path, time: Time) {
         if self.iteration == 0 || self.runs_once() {
             self.time += time.looped(self.open.len() as u32).map(|cost| path.odds.of(cost));
+            match self.open.last() {
+                Some(open) => self.inner_loops[open.start.index].trip += path.odds.of(time.whole),
+                None => path.spent += time.least,
+            }
         }
     }
 
@@ -196,7 +200,7 @@ impl Trace<'_> {
         if self.iteration == 0 || self.runs_once() {
             let is_on_data = args.iter().any(|&arg| self.terms.lineage(arg).varies);
             let time = Time::of_instruction(&mut self.terms.graph, node, &args, is_on_data);
-            self.charge(&path, time);
+            self.charge(&mut path, time);
         }
         match node {
             NodeKind::Op(op) if walk.call.is_none() => path.stack.push(self.steadied(&path, site, op, &args)),
@@ -267,7 +271,7 @@ impl Trace<'_> {
         let assumed = self.lessons.assumed.iter().find(|assumed| assumed.value == literal.value);
         let decided = literal.constant(self.terms).or(assumed.map(|assumed| *assumed == literal));
         let is_on_data = self.terms.lineage(literal.value).varies && leaves == [false; 2];
-        self.charge(&path, if is_on_data { Time::branch_on_data() } else { Time::branch() });
+        self.charge(&mut path, if is_on_data { Time::branch_on_data() } else { Time::branch() });
         let ways = [(literal, leaves[0]), (literal.negated(), leaves[1])];
         let is_split = decided.is_none() && leaves == [false; 2];
         if is_split && self.terms.is_invariant(literal.value) && !self.invariant_branches.contains(&literal.value) {
@@ -298,7 +302,7 @@ impl Trace<'_> {
         let latch = self.subject.region.latch();
         if latch.is_some_and(|latch| latch.site == site) && walk.call.is_none() && path.stack.len() == 1 {
             let literal = Literal::of(self.terms, path.pop());
-            self.charge(&path, Time::branch());
+            self.charge(&mut path, Time::branch());
             walk.latch = Some(if depth == Depth(0) { literal } else { literal.negated() });
             walk.send(path, Depth(0));
             return None;
@@ -413,7 +417,7 @@ impl Trace<'_> {
     }
 
     fn call(&mut self, callee: &Callee, site: Site, mut path: Path) -> Result<Option<Path>, Stop> {
-        self.charge(&path, Time::call());
+        self.charge(&mut path, Time::call());
         let code = &callee.code;
         let arguments = path.pop_many(code.params);
         let initial = |(index, ty): (usize, &Option<Ty>)| {

@@ -12,6 +12,7 @@ use super::predicate::{self, Predicate};
 use super::{Path, Stop, Trace};
 use crate::analysis::affine::Affine;
 use crate::analysis::{Byte, ByteMap, Facts};
+use crate::cost::Cost;
 use crate::ir::{Int, Lane, Local, NodeKind, Op, Relation, Sign, Site, Ty, Value};
 use crate::loops::refusal::Refusal;
 use crate::loops::width::Mixing;
@@ -47,6 +48,8 @@ pub struct InnerLoop {
     pub repeats: Option<Value>,
     merges: Vec<Merge>,
     pub fills: Vec<Fill>,
+    /// Of one trip of the original, without the loops in it.
+    pub trip: Cost,
 }
 
 impl InnerLoop {
@@ -85,7 +88,7 @@ pub struct Rolled {
 /// Where phis stand, and the place in the original code that lessons about them go by.
 #[derive(Clone, Copy)]
 pub struct Joint {
-    index: usize,
+    pub index: usize,
     kind: NodeKind,
     pub site: Site,
     original: Site,
@@ -98,7 +101,7 @@ impl Trace<'_> {
             // A test that may skip a loop nearly always lets it run, so the other way is not worth a copy.
             self.invariant_branches.retain(|&branch| path.predicate.iter().all(|literal| literal.value != branch));
             let header = self.skeleton.open();
-            let (merges, fills) = Default::default();
+            let (merges, fills, trip) = Default::default();
             self.inner_loops.push(InnerLoop {
                 original: sites.start,
                 header,
@@ -107,6 +110,7 @@ impl Trace<'_> {
                 repeats: None,
                 merges,
                 fills,
+                trip,
             });
         }
         let inner = self.inner_loops.get(index).filter(|inner| (inner.original, inner.runs) == (sites.start, runs));

@@ -12,6 +12,8 @@ use crate::ir::{Local, Value};
 pub struct Path {
     pub predicate: Predicate,
     pub odds: Odds,
+    /// The least that the original takes to come this way.
+    pub spent: Cost,
     /// An index, and a term that equals it under the predicate but is known to be within a table.
     pub limited: Option<(Value, Value)>,
     /// Those that it has assigned.
@@ -81,6 +83,13 @@ impl Trace<'_> {
     fn merged(&mut self, first: Path, second: Path, is_live: &dyn Fn(Local) -> bool) -> Result<Path, Stop> {
         let (choice, predicate) = predicate::either(self.terms, &first.predicate, &second.predicate);
         let mut path = Path { predicate, odds: Odds(first.odds.0 + second.odds.0), ..Path::default() };
+        // An invariant branch may go the cheaper way in every iteration.
+        path.spent = first.spent - (first.spent - second.spent).at_least(Cost::default());
+        let extra = first.odds.of(first.spent - path.spent) + second.odds.of(second.spent - path.spent);
+        match self.invariant_branches.contains(&choice.value) {
+            true => self.time.least = self.time.least - extra,
+            false => path.spent += extra.repeated(Odds::WHOLE).shared_by(path.odds.0.max(1)),
+        }
         path.stack = first.stack.iter().zip(&second.stack).map(|(&a, &b)| self.chosen(choice, a, b)).collect();
         for &(local, _) in first.locals.iter().chain(&second.locals) {
             if path.get(local).is_none() && (first.get(local) == second.get(local) || is_live(local)) {
