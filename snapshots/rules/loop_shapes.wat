@@ -2,6 +2,17 @@
 ;; fires: vectorize-loop, widen-loop
 (module
   (memory 1)
+  (global $panicked (mut i32) (i32.const 0))
+  (func $panic (param $x i32) (global.set $panicked (local.get $x)) (unreachable))
+  (func $put (param $out i32) (param $x i32)
+    (if (i32.eqz (local.get $x)) (then (return)))
+    (i32.store8 (local.get $out) (local.get $x)))
+  (func $element (param $p i32) (param $i i32) (param $limit i32) (result i32)
+    (if (i32.ge_u (local.get $i) (local.get $limit)) (then (call $panic (local.get $i)) (unreachable)))
+    (i32.load8_u (i32.add (local.get $p) (local.get $i))))
+  (func $recurse (param $x i32) (result i32)
+    (if (i32.eq (local.get $x) (i32.const 7)) (then (call $recurse (i32.const 0)) (unreachable)))
+    (local.get $x))
 
   (func (export "switch_on_data") (param $out i32) (param $p i32) (param $q i32) (param $n i32)
     (local $i i32)
@@ -535,4 +546,20 @@
         (i32.add
           (i32.load8_u offset=3 (i32.add (local.get $p) (i32.shl (local.get $i) (i32.const 2))))
           (i32.load8_u offset=7 (i32.add (local.get $p) (i32.shl (local.get $i) (i32.const 2))))))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  (func (export "calls_that_store_or_panic") (param $out i32) (param $p i32) (param $n i32) (param $limit i32)
+    (local $i i32)
+    (loop $next
+      (call $put
+        (i32.add (local.get $out) (local.get $i))
+        (call $element (local.get $p) (local.get $i) (local.get $limit)))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  (func (export "near_call_that_panics_by_calling_itself") (param $out i32) (param $p i32) (param $n i32)
+    (local $i i32)
+    (loop $next
+      (i32.store8
+        (i32.add (local.get $out) (local.get $i))
+        (call $recurse (i32.load8_u (i32.add (local.get $p) (local.get $i)))))
       (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n))))))

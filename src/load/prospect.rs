@@ -6,7 +6,7 @@ use wasmparser::BinaryReader;
 use crate::ir::FunctionIndex;
 use crate::ir::marker::{Marker, Stamp};
 
-/// Code without a loop, a call or an effect may be taken into its callers' copies, up to so many instructions.
+/// Code without a loop, an effect or a call that returns may be taken into its callers' copies, up to so many instructions.
 const LONGEST_PURE: u32 = 96;
 /// Straight-line code with fewer loads and stores than this has too few lanes to repay a guard.
 pub const FEWEST_ACCESSES: u32 = 8;
@@ -107,9 +107,13 @@ impl Scanner {
             // Other arithmetic, `select`, `else` and `br`.
             [0x45..=0xc4 | 0xfd | 0x1b | 0x1c | 0x05 | 0x0c | 0x0d, ..] => (false, false),
             [0x10, ref index @ ..] => {
-                let callee = BinaryReader::new(index, 0).read_var_u32().ok().filter(|_| !self.loops.is_empty());
+                let mut reader = BinaryReader::new(index, 0);
+                let callee = reader.read_var_u32().ok().filter(|_| !self.loops.is_empty());
                 self.prospect.callees.extend(callee.map(FunctionIndex));
-                self.is_impure = true;
+                // The callee may make all of a loop's accesses.
+                self.loops.last_mut().into_iter().for_each(|tally| tally.accesses += 1);
+                // A panic is followed by `unreachable`, and a copy leaves it to the original.
+                self.is_impure |= !matches!(reader.read_u8(), Ok(0x00));
                 return self.end_run();
             }
             [opcode, ..] => {

@@ -12,9 +12,9 @@ use super::trace::{Stop, learning};
 use super::width::Width;
 use crate::cost::{Caution, Cost, Frequency, MARGIN_DIVISOR, Score, Weights};
 use crate::engine::Settings;
-use crate::ir::{Sign, Site};
 use crate::ir::code::Origin;
 use crate::ir::layout::Layout;
+use crate::ir::{Sign, Site};
 use crate::report;
 
 /// What a copy must achieve to be worth its size. Shares are of the original's time, in 1024ths.
@@ -238,7 +238,11 @@ impl Drafter<'_> {
         candidate.estimate = estimated(&candidate.draft, &candidate.layout);
         // There is no telling which inner loop runs long, so the gain of one does not make up for the loss of another.
         let loses = |(header, old): &(Site, Cost)| {
-            candidate.estimate.trips.get(header).is_some_and(|new| weights.time(new) > weights.time(&(*old + old.margins())))
+            candidate
+                .estimate
+                .trips
+                .get(header)
+                .is_some_and(|new| weights.time(new) > weights.time(&(*old + old.margins())))
         };
         if trips.iter().any(loses) { Err(Refusal::NoGain) } else { Ok(candidate) }
     }

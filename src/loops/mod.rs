@@ -53,7 +53,7 @@ mod trace;
 mod tries;
 mod width;
 
-pub use callees::Callees;
+pub use callees::{Callee, Callees};
 pub use candidate::Effort;
 pub use offer::{COPY_KINDS, Offer, Savings, offers};
 pub use refusal::{Refusal, Remark, Verdict};

@@ -114,7 +114,8 @@ pub fn offers(
     }
     // An inner loop gains nothing if it is short, as it often is, while the loop around it gains either way.
     let has_loop = |offer: &Offer| layout.construct(layout.construct_at(code, offer.sites.start)).has_loop;
-    found.sort_by_key(|offer| if has_loop(offer) { 2 * offer.worst_share } else { 5 * offer.share.max(LEAST_IF_SHORT) });
+    found
+        .sort_by_key(|offer| if has_loop(offer) { 2 * offer.worst_share } else { 5 * offer.share.max(LEAST_IF_SHORT) });
     let (mut offers, mut taken) = (Vec::new(), RangeSet::new());
     for offer in found {
         if taken.overlaps(&offer.sites) {

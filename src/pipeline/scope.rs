@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::allowance::Allowance;
 use super::{Job, for_each_function};
 use crate::load::Body;
-use crate::loops::{Callees, Refusal};
+use crate::loops::{Callee, Callees, Refusal};
 use crate::profile::Share;
 use crate::report::{FunctionIndex, Pass};
 
@@ -47,9 +47,11 @@ impl Scope {
             .filter_map(|&index| job.module.body(index))
             .filter(|body| body.prospect.is_small_and_pure)
             .collect();
-        let codes =
-            for_each_function(job, &pure, |body, loaded| Ok(loaded.ok().map(|loaded| (body.index(), loaded.code))))?;
+        let callees = for_each_function(job, &pure, |body, loaded| {
+            Ok(loaded.ok().map(|loaded| (body.index(), Callee::new(loaded.code, body.bytes()))))
+        })?;
+        let callees = Callees(callees.into_iter().flatten().collect());
         let examined = examined.iter().map(|body| body.index()).collect();
-        Ok(Scope { examined, passed_over, unexamined: unpaid.len(), callees: codes.into_iter().flatten().collect() })
+        Ok(Scope { examined, passed_over, unexamined: unpaid.len(), callees })
     }
 }

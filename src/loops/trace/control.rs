@@ -87,7 +87,7 @@ impl<'a> Walk<'a> {
         for (index, instr) in self.code.instrs.iter().enumerate().skip(site.index()).take(LOOKAHEAD) {
             match instr.kind {
                 _ if index >= self.sites.end.index() => return self.is_loop(),
-                Kind::Opaque(Effect::Exit, arity) => return self.call.is_none() || arity.inputs == 0,
+                Kind::Opaque(Effect::Exit, _) => return true,
                 Kind::Br(depth) => return depth.0 as usize >= frames,
                 Kind::End => frames -= 1,
                 kind if kind.arity().is_none() => return false,
@@ -242,15 +242,11 @@ impl Trace<'_> {
                 self.switch(walk, walk.code.targets(targets), path)?;
                 return Ok(None);
             }
-            Kind::Opaque(Effect::Exit, arity) if walk.call.is_some() && arity.inputs > 0 => {
-                walk.send(path, Depth(walk.frames.len() as u32 - 1));
-                return Ok(None);
-            }
             Kind::Br(_) | Kind::Opaque(Effect::Exit, _) => {
                 self.exits.push(path.predicate);
                 return Ok(None);
             }
-            _ if let Some(callee) = self.subject.surroundings.callees.of(&kind) => {
+            _ if let Some(callee) = self.subject.surroundings.callees.of(&kind).filter(|_| walk.call.is_none()) => {
                 return self.call(callee, site, path);
             }
             // A guard can turn this way away, and nothing is lost where it is not taken.

@@ -23,6 +23,15 @@ HELPER i32 tally(i32 x) {
   return x;
 }
 
+HELPER void put(char *to, i32 x) {
+  if (SIGNED(x) >= 0) *to = x;
+}
+
+HELPER i32 checked(i32 x) {
+  if ((x & 255) == 0x3c) panic(x);
+  return x;
+}
+
 HELPER i32 quotient(i32 x, i32 divisor) { return SIGNED(x) / SIGNED(divisor); }
 HELPER i32 cliptobyte(i32 x) { return x > 255 ? SIGNED(~x) >> 31 & 255 : x; }
 

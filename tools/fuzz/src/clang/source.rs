@@ -39,6 +39,7 @@ fn statement(statement: &Statement, program: &Program) -> String {
         Statement::Store(lane, to, value) => {
             format!("{} = {};", element(Element { lane: *lane, sign: Sign::Unsigned }, to), expression(value))
         }
+        Statement::Put(to, value) => format!("put({}, {});", address(to), expression(value)),
         Statement::Keep(buffer) => format!("{} = {};", base(Base::Kept(*buffer)), buffer.name()),
         Statement::If(condition, then, otherwise) => {
             format!("if ({}) {} else {}", expression(condition), block(then, program), block(otherwise, program))

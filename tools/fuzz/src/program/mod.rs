@@ -129,6 +129,8 @@ pub enum Helper {
     ClipToByte,
     /// It traps on a zero.
     Quotient,
+    /// It panics at one value.
+    Checked,
     /// It has a side effect.
     Tally,
 }
@@ -199,6 +201,8 @@ pub enum Exit {
 pub enum Statement {
     Set(Variable, Expression),
     Store(Lane, Address, Expression),
+    /// A call of a small function that stores an i32 as a byte, unless it is negative.
+    Put(Address, Expression),
     /// Puts the pointer in its slot of the context.
     Keep(Buffer),
     If(Expression, Vec<Statement>, Vec<Statement>),

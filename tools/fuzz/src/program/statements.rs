@@ -29,6 +29,10 @@ impl Author {
             (16, _) => self.chosen_address(),
             (17, Some(nesting)) => self.switch(nesting),
             (18, _) if self.chance.flip() => self.word_or_bytes(),
+            (21, _) if self.chance.flip() => {
+                let value = self.value(Ty::I32, 1);
+                self.push(Statement::Put(self.output(Lane::I8), value));
+            }
             (19, _) => self.limited_step(),
             (20, _) if self.chance.flip() => self.wrapping_position(),
             _ => self.store(),

@@ -164,9 +164,10 @@ impl Author {
             18 | 19 => self.divided(value, depth),
             20 => unary(self.chance.pick(&["extend8_s", "extend16_s", "extend8_s", "popcnt", "clz", "ctz"]), value),
             21 if ty == Ty::I32 => binary("add", value, self.condition(depth)),
-            22 if ty == Ty::I32 => {
-                Expression::Call(if self.chance.one_in(4) { Helper::Tally } else { Helper::ClipToByte }, vec![value])
-            }
+            22 if ty == Ty::I32 => Expression::Call(
+                self.chance.pick(&[Helper::Tally, Helper::Checked, Helper::ClipToByte, Helper::ClipToByte]),
+                vec![value],
+            ),
             24 if ty == Ty::I32 => self.blended(value),
             25 => {
                 let count = self.chance.within(1..9) as i64;

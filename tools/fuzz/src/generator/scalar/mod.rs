@@ -32,7 +32,8 @@ pub fn module(seed: Seed, count: usize) -> String {
     let stack = text!("(global $stack (mut {address}) ({address}.const {STACK_TOP}))");
     // Scalar code is also vectorized without being asked, in a module that needs SIMD anyway.
     let simd = if seeds.one_in(3) { "(func (param v128) (result v128) (i8x16.abs (local.get 0)))" } else { "" };
-    format!("(module\n{}{stack}{simd}\n{}{functions})", setting.memories(), include_str!("helpers.wat"))
+    let helpers = include_str!("helpers.wat").replace("ADDRESS", address);
+    format!("(module\n{}{stack}{simd}\n{helpers}{functions})", setting.memories())
 }
 
 struct Speller<'a> {
@@ -70,6 +71,7 @@ impl Speller<'_> {
             Statement::Store(lane, to, value) => {
                 self.generator.store_scalar(*lane, &self.place(to), &self.expression(value))
             }
+            Statement::Put(to, value) => text!("(call $put {}{})", self.sum(to), self.expression(value)),
             Statement::Keep(buffer) => self.keep(*buffer),
             Statement::If(condition, then, otherwise) => self.branch(&self.expression(condition), then, otherwise),
             Statement::Switch(selector, table, cases) => {
