@@ -41,6 +41,8 @@ struct Tally {
 pub struct Scanner {
     prospect: Prospect,
     is_impure: bool,
+    /// A call is a panic, which a copy leaves to the original, if the next control instruction is `unreachable`.
+    is_after_call: bool,
     /// For each open construct, whether it is a loop.
     open: Vec<bool>,
     loops: Vec<Tally>,
@@ -57,6 +59,11 @@ impl Scanner {
     /// `bytes` start with the next instruction.
     #[inline]
     pub fn step(&mut self, bytes: &[u8]) {
+        if self.is_after_call
+            && let [opcode @ (0x00 | 0x02..=0x0f), ..] = *bytes
+        {
+            (self.is_impure, self.is_after_call) = (self.is_impure || opcode != 0x00, false);
+        }
         match *bytes {
             [0x42, 56, 0x86, ..] => self.prospect.shifts_byte_to_top = true,
             // Locals, constants, `drop` and `nop`.
@@ -107,20 +114,18 @@ impl Scanner {
             // Other arithmetic, `select`, `else` and `br`.
             [0x45..=0xc4 | 0xfd | 0x1b | 0x1c | 0x05 | 0x0c | 0x0d, ..] => (false, false),
             [0x10, ref index @ ..] => {
-                let mut reader = BinaryReader::new(index, 0);
-                let callee = reader.read_var_u32().ok().filter(|_| !self.loops.is_empty());
+                let callee = BinaryReader::new(index, 0).read_var_u32().ok().filter(|_| !self.loops.is_empty());
                 self.prospect.callees.extend(callee.map(FunctionIndex));
                 // The callee may make all of a loop's accesses.
                 self.loops.last_mut().into_iter().for_each(|tally| tally.accesses += 1);
-                // A panic is followed by `unreachable`, and a copy leaves it to the original.
-                self.is_impure |= !matches!(reader.read_u8(), Ok(0x00));
+                self.is_after_call = true;
                 return self.end_run();
             }
             [opcode, ..] => {
                 self.prospect.has_bulk_memory_in_loop |=
                     matches!(bytes, [0xfc, 0x0a | 0x0b, ..]) && !self.loops.is_empty();
-                // `unreachable` and `return`.
-                self.is_impure |= !matches!(opcode, 0x00 | 0x0f);
+                // `unreachable`, `br_table` and `return`.
+                self.is_impure |= !matches!(opcode, 0x00 | 0x0e | 0x0f);
                 return self.end_run();
             }
             [] => return,

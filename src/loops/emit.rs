@@ -13,12 +13,15 @@ use crate::ir::{Code, Instr, Local, NodeKind, Op, Relation, Shape, Sign, Site, T
 pub struct Emitted {
     pub instrs: Vec<Instr>,
     pub temporaries: Vec<Ty>,
+    /// How many of `instrs` make its first check, if that is of a count.
+    pub first_count: usize,
 }
 
 impl Emitted {
     /// The function has so many `locals`.
     pub fn of(code: Code, locals: usize) -> Emitted {
-        Emitted { instrs: code.instrs, temporaries: code.locals[locals..].iter().flatten().copied().collect() }
+        let temporaries = code.locals[locals..].iter().flatten().copied().collect();
+        Emitted { instrs: code.instrs, temporaries, first_count: 0 }
     }
 
     /// The index after the `end` of its main loop.
@@ -59,6 +62,7 @@ pub fn emit(draft: &Draft, layout: &Layout, frame: Frame) -> Emitted {
         is_loaded: vec![false; count],
         labels: 0,
         leave: 0,
+        starts_with_count: None,
     };
     for value in graph.values().filter(|&value| !graph[value].is_phi()) {
         let is_load = graph[value].is_load();
@@ -79,7 +83,9 @@ pub fn emit(draft: &Draft, layout: &Layout, frame: Frame) -> Emitted {
     writer.outputs();
     let mut code = writer.code;
     share_temporaries(&mut code, Local::new(frame.locals));
-    Emitted::of(code, frame.locals)
+    let first_check = code.instrs.iter().position(|instr| matches!(instr.kind, Kind::BrIf(_)));
+    let first_count = first_check.filter(|_| writer.starts_with_count == Some(true)).map_or(0, |index| index + 1);
+    Emitted { first_count, ..Emitted::of(code, frame.locals) }
 }
 
 struct Writer<'a> {
@@ -97,6 +103,7 @@ struct Writer<'a> {
     /// How many blocks are open, and how many were when the label for leaving began.
     labels: u32,
     leave: u32,
+    starts_with_count: Option<bool>,
 }
 
 impl<'a> Writer<'a> {
@@ -198,6 +205,7 @@ impl<'a> Writer<'a> {
                 }
                 _ => continue,
             }
+            self.starts_with_count.get_or_insert(step.action != Action::Leave);
             self.leave();
         }
         if self.draft.keeps_order() {

@@ -21,8 +21,6 @@ const LONGEST_VARIED_PASS: usize = 600;
 const SHORT_PASS: i32 = 32;
 /// A tail without `memory.size` takes runs of up to so many times what the copy before it could be entered for.
 const TAIL_REACH: i64 = 4;
-/// How many invariant branches may double the number of copies.
-const MOST_UNSWITCHED: usize = 2;
 
 /// The copies to put before the region, in order.
 pub fn copies(drafter: &Drafter) -> Result<Vec<Candidate>, Refusal> {
@@ -35,7 +33,7 @@ pub fn copies(drafter: &Drafter) -> Result<Vec<Candidate>, Refusal> {
     let weights = &drafter.settings.weights;
     let bar = general.as_ref().map_or(Score::MAX, |copies| copies[0].share(weights) / 2);
     if workspace.lessons.would_reenter && (general.is_err() || drafter.effort > Effort::Hurried) {
-        let subject = &Subject { reenters: true, ..drafter.subject.clone() };
+        let subject = &drafter.subject.reentered();
         let inside = unswitched(&Drafter { subject, ..*drafter }, &mut Workspace::new(subject), true);
         if inside.as_ref().is_ok_and(|inside| inside[0].share(weights) < bar) {
             return inside;
@@ -63,7 +61,7 @@ fn unswitched(drafter: &Drafter, workspace: &mut Workspace, follows_copy: bool) 
     let whole = planner.copies();
     let is_wanted =
         drafter.effort == Effort::Hot || matches!(whole, Err(Refusal::NoGain)) && planner.may_vary(analysis.filling);
-    let branch = analysis.invariant_branches.first().filter(|_| workspace.lessons.unswitched() < MOST_UNSWITCHED);
+    let branch = analysis.invariant_branches.first().filter(|_| workspace.lessons.may_unswitch());
     let Some(&value) = branch.filter(|_| is_wanted) else { return whole };
     let mut ways: Vec<Vec<Candidate>> = Vec::new();
     for holds in [true, false] {

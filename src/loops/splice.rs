@@ -157,7 +157,6 @@ impl Splicer<'_> {
             };
             let (charge, stamp) = (std::mem::take(&mut charge) as u32, std::mem::take(&mut self.stamp));
             self.make(Marker { charge, reach, stamp }.instructions(), start);
-            self.make(tries.into_iter().flat_map(Tries::count), start);
             let written = self.code.instrs.len();
             let locals = self.pool.locals(first, &copy.temporaries);
             let shared = |local: Local| local.index().checked_sub(first).map_or(local, |index| locals[index]);
@@ -169,7 +168,10 @@ impl Splicer<'_> {
             }));
             if let Some((tries, end)) = tries.zip(copy.end_of_loop()) {
                 let origin = self.original.instrs[start.index()].origin.derived();
-                self.code.instrs.splice(written + end..written + end, tries.reset().map(|kind| Instr { kind, origin }));
+                for (index, kinds) in [(end, &tries.reset()[..]), (copy.first_count, &tries.count())] {
+                    let made = kinds.iter().map(|&kind| Instr { kind, origin });
+                    self.code.instrs.splice(written + index..written + index, made);
+                }
             }
             let finish = result.filter(|_| is_wrapped).and_then(|_| self.code.instrs.pop());
             self.make(

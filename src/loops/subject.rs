@@ -50,6 +50,11 @@ impl Subject<'_> {
         !self.reenters && latch.is_some_and(|latch| latch.target.is_some() || self.can_be_wrapped)
     }
 
+    /// The same loop, for copies inside it. What holds only before its first iteration is forgotten.
+    pub fn reentered(&self) -> Self {
+        Subject { reenters: true, aliases: BTreeMap::new(), ..self.clone() }
+    }
+
     /// The conditions on which a guess at a stride is wrong.
     pub fn wrong_guesses(&self, terms: &mut Terms) -> Vec<Value> {
         let is_wrong = |(&local, &guess): (&Local, &i64)| {
@@ -68,6 +73,12 @@ impl Subject<'_> {
             return terms.int_with(Int::Add, other, distance);
         }
         let ty = self.surroundings.function.code.locals[local.index()].unwrap_or(Ty::I32);
-        terms.input(local, ty, || self.surroundings.facts_before(local, self.region.sites.start))
+        let (surroundings, sites) = (self.surroundings, &self.region.sites);
+        let has_moved =
+            self.reenters && !surroundings.function.wiring.assignments.within(local, sites.clone()).is_empty();
+        terms.input(local, ty, || match has_moved {
+            true => surroundings.facts_around(local, sites.start),
+            false => surroundings.facts_before(local, sites.start),
+        })
     }
 }

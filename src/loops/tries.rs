@@ -21,7 +21,7 @@ impl Tries {
         Some(Tries { counter, most: offer.copies.len() * (2 * longest + EDGE) })
     }
 
-    /// For the start of a copy's block.
+    /// For the start of a copy, after the test that turns away the last iterations of its loop.
     pub fn count(self) -> [Kind; 8] {
         let (number, word) =
             (|number: usize| Kind::Op(Op::constant(Ty::I32, number as u128)), Shape::Scalar(Lane::I32));

@@ -80,10 +80,19 @@ pub fn common_views<'a>(
             .or(signed)?,
     };
     if views[0].commutes() {
-        let model = [0, 1].map(|operand| likeness(cx, &views[0].parts[operand]));
-        for view in &mut views[1..] {
-            let own = [0, 1].map(|operand| likeness(cx, &view.parts[operand]));
-            let agreement = |a: Likeness, b: Likeness| usize::from(a.0 == b.0) + usize::from(a.1 == b.1);
+        let of_view = |view: &View| [0, 1].map(|operand| likeness(cx, &view.parts[operand]));
+        let all: SmallVec<[_; 16]> = views.iter().map(of_view).collect();
+        // In a filter, a lane shares each sample with its neighbour, but as the other operand.
+        let is_sample = |start: Option<Value>| {
+            let readers = all.iter().filter(|own| own.iter().any(|operand| operand.1 == start));
+            all.len() > 4
+                && start.is_some_and(|start| cx.graph[start].is_load() && !cx.graph[start].is_vector())
+                && readers.count() == 2
+        };
+        let model = all[0];
+        for (view, own) in views.iter_mut().zip(&all).skip(1) {
+            let agreement =
+                |a: Likeness, b: Likeness| usize::from(a.0 == b.0) + usize::from(a.1 == b.1 && !is_sample(a.1));
             if agreement(own[1], model[0]) + agreement(own[0], model[1])
                 > agreement(own[0], model[0]) + agreement(own[1], model[1])
             {

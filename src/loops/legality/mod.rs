@@ -129,8 +129,8 @@ fn attempt(subject: &Subject, workspace: &mut Workspace, carried: &mut [Carried]
     let mut has_settled = false;
     for (carried, &next) in carried.iter_mut().zip(&nexts).filter(|(carried, _)| carried.role == Role::Sequential) {
         // It changes only in the iterations that are left to the original, as the number of a row does.
-        if subject.reenters && next == carried.unknown {
-            let value = trace.terms.fresh_input(carried.local, trace.terms.ty(next), carried.facts);
+        if subject.reenters && next == carried.unknown && trace.terms.ty(next).is_integer() {
+            let value = subject.input(trace.terms, carried.local);
             (carried.role, has_settled) = (Role::Settled(value), true);
         }
         // A flag that tells the first iteration from the others would never pass the guard.

@@ -33,7 +33,7 @@ impl<'a> State<'a> {
         let mut channels: Vec<(Op, Value, usize)> = Vec::new();
         let state = |carried: &'a Carried| {
             let Carried { local, unknown, facts, role } = *carried;
-            let start = match plan.follows_copy {
+            let start = match plan.follows_copy && !subject.reenters {
                 true => terms.fresh_input(local, terms.ty(unknown), facts),
                 false => subject.input(terms, local),
             };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::inner::Rolled;
 use super::predicate::{self, Literal, Predicate};
-use super::{MOST_STEPS, Path, Stop, Trace};
+use super::{MOST_CASES, MOST_STEPS, Path, Stop, Trace};
 use crate::ir::code::{Arity, BlockKind, Depth, Kind};
 use crate::ir::layout::Layout;
 use crate::ir::{Code, Effect, Local, Logic, NodeKind, Op, Site, Ty};
@@ -17,9 +17,6 @@ use crate::loops::skeleton::PASS;
 const MOST_UNROLLED: u32 = 16;
 /// How far the code after a branch is followed, to see whether it leaves the region.
 const LOOKAHEAD: usize = 80;
-
-/// A pass computes every case of a switch, so one with more than this cannot gain.
-const MOST_CASES: usize = 12;
 
 /// An open `block`, `loop` or `if`.
 struct Frame {

@@ -32,6 +32,9 @@ use crate::load::{Guard, may_trap};
 
 /// How many instructions one trace may run.
 const MOST_STEPS: usize = 12_000;
+const MOST_UNSWITCHED: usize = 2;
+/// A pass computes every case of a switch, so one with more than this cannot gain.
+const MOST_CASES: usize = 12;
 
 /// What tracing has shown to be wrong of the simplest view of a region. A trace that adds to this starts over.
 #[derive(Clone, Default)]
@@ -57,9 +60,11 @@ pub struct Lessons {
 }
 
 impl Lessons {
-    /// How many branches are assumed. A switch counts as one.
-    pub fn unswitched(&self) -> usize {
-        self.assumed.iter().filter(|literal| literal.holds || !self.cases.contains(&literal.value)).count()
+    /// Whether one more branch may be assumed. Each doubles the number of copies, and a switch multiplies it.
+    pub fn may_unswitch(&self) -> bool {
+        let (cases, others): (Vec<&Literal>, Vec<_>) =
+            self.assumed.iter().partition(|literal| self.cases.contains(&literal.value));
+        others.len() < MOST_UNSWITCHED && cases.len() < MOST_CASES && cases.iter().all(|case| !case.holds)
     }
 
     /// Those that hold in any workspace.

@@ -7,7 +7,9 @@
 
 use super::predicate::{self, Literal};
 use super::{Path, Trace};
+use crate::analysis::affine::Atom;
 use crate::ir::{Int, Lane, Op, Relation, Shape, Site, Value};
+use crate::loops::skeleton::PASS;
 
 /// A comparison or a select on counters, as one iteration has computed it.
 #[derive(Clone, Copy)]
@@ -72,7 +74,10 @@ impl Trace<'_> {
         }
         let (relation, sign, a, b) = Literal { value: test.condition, holds: true }.comparison(self.terms);
         let [counter, limit] = if self.terms.is_invariant(a) { [b, a] } else { [a, b] };
-        self.terms.is_invariant(limit).then_some(())?;
+        let sum = self.terms.sum(counter);
+        let is_local = |atom| matches!(atom, Atom::Lane(value, _) if self.terms.graph[value].is_phi());
+        let is_linear = self.terms.split(&sum, PASS).1.terms.iter().all(|term| is_local(term.0));
+        (is_linear && self.terms.is_invariant(limit)).then_some(())?;
         if relation.is_equality() {
             return Some(Outcome::Mostly(relation == Relation::Ne));
         }
