@@ -1,20 +1,11 @@
 #!/usr/bin/env bash
 # Builds what the package ships: the command as wasm, optimized by itself, and the JavaScript around it.
-# Needs `npm ci`, and a rustc with the wasm32-unknown-unknown target, or micromamba to install one.
+# Needs `npm ci`, and Rust's wasm32-unknown-unknown target.
 set -euo pipefail
 cd "$(dirname "$0")"
 exec >&2 # The stdout of `npm pack` is the tarball's name.
 target=wasm32-unknown-unknown
 build=$PWD/../target/npm
-
-if [ ! -d "$("${RUSTC:-rustc}" --print target-libdir --target $target)" ]; then
-  toolchain=$PWD/../target/tmp/tools/rust-1.96.0
-  if [ ! -x "$toolchain/bin/rustc" ]; then
-    micromamba create --quiet --yes --channel conda-forge --prefix "$toolchain" rust=1.96.0 rust-std-$target
-  fi
-  RUSTC=$(realpath "$toolchain/bin/rustc")
-  export RUSTC
-fi
 
 rm -rf dist wasm
 # The stack is as large as that of the native command's main thread.

@@ -34,10 +34,10 @@ pub fn split(bytes: &[u8]) -> wasmparser::Result<Vec<Section<'_>>> {
     reader.read_bytes(HEADER_BYTES)?;
     let mut sections = Vec::new();
     while !reader.eof() {
-        let start = reader.original_position();
+        let start = reader.current_position();
         let id = reader.read_u8()?;
         let mut inner = reader.read_reader()?;
-        let contents = inner.range();
+        let contents = reader.current_position() - inner.bytes_remaining()..reader.current_position();
         let name = (id == u8::from(SectionId::Custom)).then(|| inner.read_unlimited_string()).transpose()?;
         let data = inner.read_bytes(inner.bytes_remaining())?;
         sections.push(Section { id, name, whole: start..contents.end, contents, data });

@@ -1,6 +1,6 @@
 // The command as a function of bytes.
 
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtempDisposable, readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Status } from './command/job.js';
@@ -51,12 +51,8 @@ export async function optimizeWithReport(
   module: Uint8Array,
   options: NamedOptions = {},
 ): Promise<Optimized & { report: Report }> {
-  const folder = await mkdtemp(join(tmpdir(), 'wasm-simd-opt-'));
-  try {
-    const output = join(folder, 'output.wasm');
-    const { stdout, summary } = await run(module, options, ['--output', output, '--report=json']);
-    return { module: await readFile(output), summary, report: JSON.parse(stdout.toString()) };
-  } finally {
-    await rm(folder, { recursive: true });
-  }
+  await using folder = await mkdtempDisposable(join(tmpdir(), 'wasm-simd-opt-'));
+  const output = join(folder.path, 'output.wasm');
+  const { stdout, summary } = await run(module, options, ['--output', output, '--report=json']);
+  return { module: await readFile(output), summary, report: JSON.parse(stdout.toString()) };
 }

@@ -18,7 +18,7 @@ pub enum Atom {
     Lane(Value, u8),
 }
 
-pub type Terms = SmallVec<[(Atom, u64); 3]>;
+pub type Terms = SmallVec<(Atom, u64), 3>;
 
 /// Multiples of atoms plus a constant, modulo the lane's size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub struct Affine {
 
 impl Affine {
     fn atom(atom: Atom) -> Affine {
-        Affine { terms: Terms::from_slice(&[(atom, 1)]), constant: 0 }
+        Affine { terms: Terms::from([(atom, 1)]), constant: 0 }
     }
 
     pub fn exact(&self) -> Option<u64> {

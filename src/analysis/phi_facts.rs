@@ -57,8 +57,8 @@ impl Trial<'_> {
         {
             return Facts::NOTHING;
         }
-        let args: SmallVec<[Facts; 3]> = node.args.iter().map(|&arg| self.facts(arg)).collect();
-        let facts = result_facts(&node.kind, &SmallVec::<[_; 3]>::from_iter(&args));
+        let args: SmallVec<Facts, 3> = node.args.iter().map(|&arg| self.facts(arg)).collect();
+        let facts = result_facts(&node.kind, &SmallVec::<_, 3>::from_iter(&args));
         self.found.insert(value, facts);
         facts
     }

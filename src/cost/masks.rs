@@ -15,7 +15,7 @@ pub fn of_lanes(lane: Lane, source: impl Fn(usize) -> usize) -> Mask {
 }
 
 /// The source of each lane, if the mask moves whole lanes.
-pub fn lanes(mask: &Mask, lane: Lane) -> Option<SmallVec<[usize; 16]>> {
+pub fn lanes(mask: &Mask, lane: Lane) -> Option<SmallVec<usize, 16>> {
     let source = |index| usize::from(mask[index * lane.bytes()]) >> lane.bytes().trailing_zeros();
     (of_lanes(lane, source) == *mask).then(|| (0..lane.count()).map(source).collect())
 }

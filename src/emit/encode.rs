@@ -29,7 +29,7 @@ pub fn encode(code: &Code, body: &Body, declared_locals: usize, track_offsets: b
     let mut bytes = Vec::with_capacity(original.len() + 64);
     let declarations = body.reader.get_locals_reader()?;
     let (first_declaration, first_instruction) =
-        (declarations.original_position() - body.reader.range().start, code.instrs[0].origin.offset as usize);
+        (declarations.original_position() as usize - body.range().start, code.instrs[0].origin.offset as usize);
     let added: Vec<_> = code.locals[declared_locals..].chunk_by(|a, b| a == b).collect();
     if added.is_empty() {
         bytes.extend(&original[..first_declaration]);

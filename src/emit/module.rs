@@ -23,7 +23,7 @@ fn code_section(module: &Module, old: &Section, replaced: &BTreeMap<FunctionInde
         match replaced.get(&body.index()) {
             // The size keeps its padding, so that nothing moves.
             Some(bytes) if bytes.len() == body.bytes().len() => {
-                contents.extend_from_slice(&module.bytes[body.whole.start..body.reader.range().start]);
+                contents.extend_from_slice(&module.bytes[body.whole.start..body.range().start]);
                 contents.extend_from_slice(bytes);
             }
             Some(bytes) => bytes.encode(&mut contents),

@@ -91,9 +91,9 @@ pub fn hull(ranges: impl Iterator<Item = Range<i64>>) -> Option<Range<i64>> {
 pub struct Table {
     pub pointer: Value,
     /// The new loads of all its bytes, from `pointer`, in order.
-    pub vectors: SmallVec<[Value; 4]>,
+    pub vectors: SmallVec<Value, 4>,
     /// An earlier access that reaches as far. Without one, the memory is never smaller.
     pub witness: Option<Value>,
     /// The old loads.
-    pub lookups: SmallVec<[Value; 16]>,
+    pub lookups: SmallVec<Value, 16>,
 }

@@ -260,7 +260,7 @@ impl Cx<'_> {
 
     pub fn derived_facts(&self, value: Value) -> Facts {
         let node = &self.graph[value];
-        result_facts(&node.kind, &node.args.iter().map(|&arg| self.facts(arg)).collect::<SmallVec<[_; 4]>>())
+        result_facts(&node.kind, &node.args.iter().map(|&arg| self.facts(arg)).collect::<SmallVec<_, 4>>())
     }
 
     /// Brings the facts and origins of `value` up to date. Returns whether its readers' may be stale now.
@@ -299,7 +299,7 @@ impl Cx<'_> {
     }
 
     pub fn folded(&self, op: Op, args: &[Value]) -> Option<u128> {
-        let constants: SmallVec<[u128; 3]> = args.iter().map(|&arg| self.constant(arg)).collect::<Option<_>>()?;
+        let constants: SmallVec<u128, 3> = args.iter().map(|&arg| self.constant(arg)).collect::<Option<_>>()?;
         let may_trap = op.can_trap();
         let bits = (!args.is_empty() && !may_trap).then(|| evaluate(op, &constants))?;
         // The engine's own choice of NaN stays.
@@ -364,7 +364,7 @@ impl Cx<'_> {
 
     /// The best of several replacements for the root.
     pub fn cheapest(&mut self, candidates: impl IntoIterator<Item = Option<Value>>) -> Option<Value> {
-        let mut candidates: SmallVec<[Value; 4]> = candidates.into_iter().flatten().collect();
+        let mut candidates: SmallVec<Value, 4> = candidates.into_iter().flatten().collect();
         candidates.dedup();
         let weighed = candidates.into_iter().filter_map(|candidate| Some((self.weigh(candidate)?, candidate)));
         weighed.min().map(|(_, candidate)| candidate)

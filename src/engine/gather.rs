@@ -19,7 +19,7 @@ struct Supply {
 /// A vector with the bytes of `goal`, which are canonical. Of each, only the `demanded` bits count.
 pub fn gather(cx: &mut Cx, goal: &ByteMap, demanded: u128) -> Option<Value> {
     let mut rest = *goal;
-    let mut supplies: SmallVec<[Supply; MOST_SOURCES]> = SmallVec::new();
+    let mut supplies: SmallVec<Supply, MOST_SOURCES> = SmallVec::new();
     let mut inserts = Vec::new();
     let sources = sources(goal);
     for &source in &sources {
@@ -54,7 +54,7 @@ pub fn gather(cx: &mut Cx, goal: &ByteMap, demanded: u128) -> Option<Value> {
 }
 
 /// The values that `goal` names, in order of appearance.
-pub fn sources(goal: &[Byte]) -> SmallVec<[Value; 16]> {
+pub fn sources(goal: &[Byte]) -> SmallVec<Value, 16> {
     let (mut sources, mut last) = (SmallVec::new(), None);
     for source in goal.iter().filter_map(|byte| byte.source()) {
         if last.replace(source) != Some(source) && !sources.contains(&source) {
@@ -122,7 +122,7 @@ fn from_supplies(cx: &mut Cx, goal: &ByteMap, demanded: u128, supplies: &[Supply
     if supplies.len() > MOST_SOURCES {
         return from_many(cx, goal, demanded, supplies);
     }
-    let bytes: SmallVec<[_; MOST_SOURCES]> = supplies.iter().map(|supply| &supply.bytes).collect();
+    let bytes: SmallVec<_, MOST_SOURCES> = supplies.iter().map(|supply| &supply.bytes).collect();
     let plan = cheapest_plan(cx.prices(), problem(cx, goal, demanded, &bytes)?)?;
     Some(build(cx, &plan, supplies))
 }
@@ -187,7 +187,7 @@ fn build(cx: &mut Cx, plan: &Plan, supplies: &[Supply]) -> Value {
     match plan {
         Plan::Source(index) => supplies[*index].value,
         Plan::Apply(op, operands) => {
-            let args: SmallVec<[_; 3]> = operands.iter().map(|operand| build(cx, operand, supplies)).collect();
+            let args: SmallVec<_, 3> = operands.iter().map(|operand| build(cx, operand, supplies)).collect();
             cx.add(*op, &args)
         }
     }

@@ -30,7 +30,7 @@ pub struct Ledger<'a> {
     new_loads: Vec<Access>,
     harmless_loads: Vec<Value>,
     /// Each store on trial, with the earlier stores whose work it does too.
-    pub absorbed: Vec<(Value, SmallVec<[Value; 4]>)>,
+    pub absorbed: Vec<(Value, SmallVec<Value, 4>)>,
     /// Each value on trial that reads a table whole, with that table.
     pub tables: Vec<(Value, Table)>,
     /// Loads that the root does not read, by which loads on trial are in bounds.
@@ -91,7 +91,7 @@ impl<'a> Ledger<'a> {
         let stalls = self.stalls(graph, sums, self.new_loads.iter().map(|load| load.node));
         // Round a loop, what dies may be a reader of `old`, and so now of `new`.
         graph.replace(old, new);
-        for value in self.absorbed_by(new).iter().copied().chain([old]).collect::<SmallVec<[_; 4]>>() {
+        for value in self.absorbed_by(new).iter().copied().chain([old]).collect::<SmallVec<_, 4>>() {
             self.kill(graph, value);
         }
         self.release(graph, sums, UnreadLoad::StaysUnlessCovered, usize::MAX);

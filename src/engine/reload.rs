@@ -28,7 +28,7 @@ pub enum Framing {
 pub fn reload(cx: &mut Cx, goal: &ByteMap, framing: Framing) -> Option<ByteMap> {
     let state = cx.graph[cx.root].state;
     let mut loads = sources(goal);
-    loads.retain(|&mut source| cx.graph[source].state == state && cx.graph[source].is_load());
+    loads.retain(|&source| cx.graph[source].state == state && cx.graph[source].is_load());
     let mut accesses: Vec<_> = loads.into_iter().filter_map(|load| Access::of(cx.graph, &mut cx.sums, load)).collect();
     let (mut reloaded, count) = (*goal, accesses.len());
     while let Some(base) = accesses.first().map(|access| access.base.clone()) {
@@ -63,7 +63,7 @@ fn reload_group(cx: &mut Cx, group: &[Access], framing: Framing, goal: &mut Byte
     let wanted = goal.each_ref().map(position);
     let (pointer, address) = (cx.graph[anchor.node].args[0], load_of(cx, anchor)?.address);
     let readable = cx.settings.guarded.and_then(|guarded| guarded.readable.iter().find(|span| span.0 == pointer));
-    let mut positions: SmallVec<[i64; 16]> = wanted.iter().flatten().map(|want| want.0).collect();
+    let mut positions: SmallVec<i64, 16> = wanted.iter().flatten().map(|want| want.0).collect();
     positions.sort_unstable();
     let span = match readable {
         Some(&(_, length)) => anchor.displacement..anchor.displacement + length,
@@ -96,7 +96,7 @@ fn reload_group(cx: &mut Cx, group: &[Access], framing: Framing, goal: &mut Byte
             _ => false,
         })
     };
-    let kinds: SmallVec<[LoadKind; 4]> = windows
+    let kinds: SmallVec<LoadKind, 4> = windows
         .iter()
         .map(|window| {
             let mut kinds = kinds_of_size((window.end - window.start) as usize);
@@ -143,7 +143,7 @@ fn unmoved_start(wanted: &[Option<(i64, bool)>; 16], span: &Range<i64>) -> Optio
 }
 
 /// The vectors that hold the sorted `positions` if `span` is cut into whole ones, and each has them in the same bytes.
-fn aligned(positions: &[i64], span: &Range<i64>) -> Option<SmallVec<[Range<i64>; 4]>> {
+fn aligned(positions: &[i64], span: &Range<i64>) -> Option<SmallVec<Range<i64>, 4>> {
     let within = |at: &i64| (at - span.start).rem_euclid(16);
     let vectors = positions.chunk_by(|a, b| a - within(a) == b - within(b));
     let first = vectors.clone().next()?;
@@ -176,7 +176,7 @@ fn kinds_of_size(bytes: usize) -> impl Iterator<Item = LoadKind> + Clone {
 }
 
 /// Few ranges within `span`, each of a load's size, that hold all of the sorted `positions`.
-fn windows(mut positions: &[i64], span: &Range<i64>) -> SmallVec<[Range<i64>; 4]> {
+fn windows(mut positions: &[i64], span: &Range<i64>) -> SmallVec<Range<i64>, 4> {
     let widest = 1 << (span.end - span.start).min(16).ilog2();
     let mut windows = SmallVec::new();
     while let Some(&first) = positions.first() {

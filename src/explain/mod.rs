@@ -174,7 +174,7 @@ impl Subject<'_> {
 
     /// An offset in the module, as `wasm-tools print -p` and stack traces give it, and its source line.
     fn place(&self, symbols: &Symbols, offset: u32) -> String {
-        let start = symbols.module.body(self.function).map_or(0, |body| body.reader.range().start);
+        let start = symbols.module.body(self.function).map_or(0, |body| body.range().start);
         let source = symbols.source_at(self.function, offset).map(|line| format!(" ({line})"));
         format!("{:#x}{}", start + offset as usize, source.unwrap_or_default())
     }

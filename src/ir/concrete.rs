@@ -9,7 +9,7 @@ use super::shape::{Lane, Sign, low_bits};
 /// The value of `op`, where it does not trap. A NaN that arithmetic makes is the canonical one.
 pub fn evaluate(op: Op, args: &[u128]) -> u128 {
     let word = |(index, &bits)| Numbers.constant(bits, op.operand(index).bits());
-    let args: SmallVec<[Word; 3]> = args.iter().enumerate().map(word).collect();
+    let args: SmallVec<Word, 3> = args.iter().enumerate().map(word).collect();
     semantics::evaluate(&Numbers, op, &args).bits
 }
 

@@ -11,7 +11,7 @@ const LONGEST_ARM: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Diamond {
-    pub controls: SmallVec<[Site; 6]>,
+    pub controls: SmallVec<Site, 6>,
     /// The `if` or `br_if` that reads the condition.
     pub test: Site,
     pub join: Site,
@@ -32,7 +32,7 @@ impl Diamond {
         use Kind::{Begin, Br, BrIf, Else, End};
         const EMPTY: Arity = Arity::new(0, 0);
         let recent = &controls[controls.len().saturating_sub(6)..];
-        let kinds: SmallVec<[&Kind; 6]> = recent.iter().map(|&site| code.kind(site)).collect();
+        let kinds: SmallVec<&Kind, 6> = recent.iter().map(|&site| code.kind(site)).collect();
         // How many controls it has, then which of them are the test and the two exits.
         let (length, test, exits) = match kinds[..] {
             [.., Begin(If, EMPTY), End] => (2, 0, [1, 0]),

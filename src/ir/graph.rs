@@ -16,7 +16,7 @@ index_type! {
     Value
 }
 
-pub type Args = SmallVec<[Value; 4]>;
+pub type Args = SmallVec<Value, 4>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeKind {
@@ -69,7 +69,7 @@ impl Node {
             NodeKind::Load(load) => Some(load.kind.result()),
             _ => None,
         };
-        let args = Args::from_slice(args);
+        let args = Args::from(args);
         Node {
             kind,
             args,

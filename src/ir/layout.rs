@@ -28,9 +28,9 @@ pub struct Construct {
     /// The `else`, first `catch` or `end` that closes the first arm.
     pub first_arm_end: Site,
     /// The branches to its label. A `try_table` among them stands for any throw in its body.
-    pub branches: SmallVec<[Site; 2]>,
+    pub branches: SmallVec<Site, 2>,
     /// The instructions at which control passes to its end without a branch.
-    pub fallthroughs: SmallVec<[Site; 2]>,
+    pub fallthroughs: SmallVec<Site, 2>,
     /// The innermost loop around it.
     pub outer_loop: Option<ConstructId>,
     /// How many loops enclose its body.

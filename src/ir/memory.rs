@@ -1,6 +1,6 @@
 //! Plain loads and stores. Atomic accesses are opaque.
 
-use wasm_encoder::{Instruction, MemArg};
+use wasm_encoder::{Instruction, MemArg, MemArgTarget};
 
 use super::shape::{Lane, Sign, Ty};
 
@@ -41,7 +41,7 @@ pub struct Address {
 
 impl Address {
     fn argument(self) -> MemArg {
-        MemArg { offset: self.offset, align: 0, memory_index: self.memory.index }
+        MemArg { offset: self.offset, align: 0, target: MemArgTarget::Memory(self.memory.index), ordering: None }
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Wire {
 #[derive(Debug)]
 pub struct Merge {
     pub value: Value,
-    pub sources: SmallVec<[Definition; 2]>,
+    pub sources: SmallVec<Definition, 2>,
 }
 
 #[derive(Debug, Default)]

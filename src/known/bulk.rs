@@ -77,7 +77,7 @@ pub fn expand(writer: &mut Writer, operation: Bulk, memory: Memory) -> Option<()
         }
     };
     let fixed = (0..others).map(|index| Piece { offset: index * size, excess: None });
-    let pieces: SmallVec<[_; 4]> = fixed.chain([Piece { offset: least - size, excess }]).collect();
+    let pieces: SmallVec<_, 4> = fixed.chain([Piece { offset: least - size, excess }]).collect();
     for &piece in &pieces {
         push_pointer(writer, destination, piece);
         if operation == Bulk::Fill { writer.push(Kind::Get(source)) } else { load(writer, loaded, source, piece) }
@@ -108,10 +108,10 @@ fn top_of_stack(instrs: &[Instr]) -> Facts {
     let (mut stack, mut locals) = (Vec::new(), FxHashMap::default());
     for Instr { kind, .. } in &instrs[instrs.len() - straight..] {
         let arity = kind.arity().unwrap_or_default();
-        let mut args: SmallVec<[Facts; 3]> = (0..arity.inputs).map(|_| stack.pop().unwrap_or_default()).collect();
+        let mut args: SmallVec<Facts, 3> = (0..arity.inputs).map(|_| stack.pop().unwrap_or_default()).collect();
         args.reverse();
         let facts = match *kind {
-            Kind::Op(op) if !op.is_simd() => result_facts(&NodeKind::Op(op), &SmallVec::<[_; 3]>::from_iter(&args)),
+            Kind::Op(op) if !op.is_simd() => result_facts(&NodeKind::Op(op), &SmallVec::<_, 3>::from_iter(&args)),
             Kind::Get(local) => locals.get(&local).copied().unwrap_or_default(),
             Kind::Set(local) | Kind::Tee(local) => *locals.entry(local).insert_entry(args[0]).get(),
             _ => Facts::NOTHING,

@@ -47,7 +47,7 @@ impl Formula {
             Term::Apply(Op::Select(_), operands) if let Some(holds) = decide(value(&operands[2])) => {
                 value(&operands[usize::from(!holds)])
             }
-            Term::Apply(op, operands) => apply(domain, *op, &operands.iter().map(value).collect::<SmallVec<[_; 3]>>()),
+            Term::Apply(op, operands) => apply(domain, *op, &operands.iter().map(value).collect::<SmallVec<_, 3>>()),
         }
     }
 

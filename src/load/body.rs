@@ -63,7 +63,7 @@ impl<'a> Body<'a> {
     /// It is yet to be validated.
     pub(super) fn new(start: usize, reader: FunctionBody<'a>, function: FuncToValidate<ValidatorResources>) -> Self {
         Body {
-            whole: start..reader.range().end,
+            whole: start..reader.range().end as usize,
             reader,
             computes_on_vectors: false,
             mentions_vectors: false,
@@ -79,6 +79,16 @@ impl<'a> Body<'a> {
     /// Its locals and instructions.
     pub fn bytes(&self) -> &'a [u8] {
         self.reader.as_bytes()
+    }
+
+    /// Where those are in the module.
+    pub fn range(&self) -> Range<usize> {
+        self.whole.end - self.bytes().len()..self.whole.end
+    }
+
+    /// Its bytes from an `offset` that its reader gives.
+    fn bytes_from(&self, offset: u64) -> Option<&'a [u8]> {
+        self.bytes().get((offset as usize).checked_sub(self.range().start)?..)
     }
 
     pub(super) fn parameters(&self) -> usize {
@@ -117,7 +127,7 @@ impl<'a> Body<'a> {
     pub(super) fn validate(&mut self, scratch: &mut FuncValidatorAllocations) -> Result<()> {
         let mut validator = self.validator(ACCEPTED, std::mem::take(scratch));
         let survey = self.survey(&mut validator).map_err(|error| {
-            let code = error.offset().checked_sub(self.reader.range().start).and_then(|at| self.bytes().get(at..));
+            let code = self.bytes_from(error.offset());
             match code.filter(|_| error.message().starts_with("unknown 0x")).and_then(unreadable_proposal) {
                 Some(proposal) => anyhow!(
                     "function {} uses {proposal}, which is not supported (at offset {:#x})",
@@ -143,7 +153,6 @@ impl<'a> Body<'a> {
     }
 
     fn survey(&self, validator: &mut FuncValidator<ValidatorResources>) -> wasmparser::Result<Survey> {
-        let (bytes, start) = (self.bytes(), self.reader.range().start);
         let mut survey = Survey::default();
         let is_vector = |local| validator.get_local_type(local) == Some(ValType::V128);
         survey.mentions_vectors = (0..validator.len_locals()).any(is_vector)
@@ -153,8 +162,9 @@ impl<'a> Body<'a> {
         let mut operators = OperatorsReader::new(reader);
         while !operators.eof() {
             let offset = operators.original_position();
-            survey.scanner.step(&bytes[offset - start..]);
-            if let [SIMD_PREFIX, ref instruction @ ..] = bytes[offset - start..] {
+            let code = self.bytes_from(offset).unwrap_or_default();
+            survey.scanner.step(code);
+            if let [SIMD_PREFIX, instruction @ ..] = code {
                 survey.mentions_vectors = true;
                 survey.computes_on_vectors =
                     survey.computes_on_vectors || !survey.scanner.is_in_copy() && computes(instruction, validator);

@@ -35,7 +35,7 @@ pub fn flatten(module: &walrus::Module, function: &LocalFunction, body: &Body) -
         };
         code.locals.extend(std::iter::repeat_n(ty, count as usize));
     }
-    let first = body.reader.get_operators_reader()?.original_position() - body.reader.range().start;
+    let first = body.reader.get_operators_reader()?.original_position() as usize - body.range().start;
     code.instrs.push(Instr { kind: Kind::Entry, origin: Origin { offset: first as u32, length: 0 } });
     let mut flattener = Flattener {
         module,

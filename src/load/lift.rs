@@ -353,7 +353,7 @@ impl Lifter<'_> {
     fn join_diamond(&mut self, id: DiamondId, result: Option<Value>) {
         let Function { code, layout, wiring, graph } = &mut self.function;
         let (diamond, condition) = (&layout.diamonds[id.index()], self.conditions[id.index()]);
-        let arms: SmallVec<[_; 32]> =
+        let arms: SmallVec<_, 32> =
             diamond.arms().map(|index| (&code.instrs[index].kind, wiring.wires[index].value)).collect();
         let must_run = arms.iter().any(|&(kind, value)| {
             matches!(kind, Kind::Op(_) | Kind::Select | Kind::Load(_))

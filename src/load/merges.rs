@@ -67,7 +67,7 @@ impl Merges {
 struct Sources<'a> {
     function: &'a Function<'a>,
     local: Local,
-    found: SmallVec<[Definition; 2]>,
+    found: SmallVec<Definition, 2>,
     /// Past so many, the function is given up.
     budget: usize,
 }

@@ -62,7 +62,9 @@ impl<'a> Module<'a> {
                 (_, Payload::ImportSection(all)) => module.imports = all.into_imports().collect::<Result<_, _>>()?,
                 (_, Payload::MemorySection(all)) => module.memories = all.into_iter().collect::<Result<_, _>>()?,
                 (_, Payload::ExportSection(_)) => has_exports = true,
-                (_, Payload::CodeSectionStart { range, size, .. }) => body_start = range.end - size as usize,
+                (_, Payload::CodeSectionStart { unchecked_range, size, .. }) => {
+                    body_start = (unchecked_range.end - u64::from(size)) as usize;
+                }
                 (_, Payload::DataCountSection { count, .. }) => module.data_count = Some(count),
                 _ => {}
             }
@@ -85,7 +87,6 @@ impl<'a> Module<'a> {
         self.bodies.get(index.0.checked_sub(self.bodies.first()?.index().0)? as usize)
     }
 
-    /// In the order of their indices.
     /// As if it had been linked with a maximum for each memory. Its bytes do not show that.
     pub fn with_bounded_memories(&self) -> Module<'a> {
         const ONE_GIB_IN_PAGES: u64 = 1 << 14;
@@ -100,6 +101,7 @@ impl<'a> Module<'a> {
         module
     }
 
+    /// In the order of their indices.
     pub(super) fn all_memories(&self) -> impl Iterator<Item = MemoryType> {
         let imported = |import: &Import| if let TypeRef::Memory(memory) = import.ty { Some(memory) } else { None };
         self.imports.iter().filter_map(imported).chain(self.memories.iter().copied())

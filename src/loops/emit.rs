@@ -299,8 +299,9 @@ impl<'a> Writer<'a> {
             draft.steps.iter().filter(move |step| step.action == action).map(|&step| draft.operand(step))
         };
         let sets = draft.steps.iter().filter_map(|&step| match step.action {
-            Action::Set(local) => Some((local, draft.operand(step)))
-                .filter(|_| draft.graph[draft.operand(step)].home != Home::Local(local)),
+            Action::Set(local) => {
+                (draft.graph[draft.operand(step)].home != Home::Local(local)).then(|| (local, draft.operand(step)))
+            }
             _ => None,
         });
         let finishes = with(Action::Finish).next().filter(|&finishes| draft.graph.constant(finishes) != Some(0));

@@ -58,7 +58,7 @@ impl Fuser<'_> {
     fn rebuilt(&mut self, value: Value, mut change: impl FnMut(&mut Self, Value) -> Value) -> Value {
         let Some(Expr { op, .. }) = self.pure(value) else { return value };
         let old = self.terms.graph[value].args.clone();
-        let new: SmallVec<[_; 3]> = old.iter().map(|&arg| change(self, arg)).collect();
+        let new: SmallVec<_, 3> = old.iter().map(|&arg| change(self, arg)).collect();
         self.terms.source = self.terms.lineage(value).source;
         if new[..] == old[..] { value } else { self.terms.op(op, &new) }
     }
@@ -94,7 +94,7 @@ impl Fuser<'_> {
         for &pair in &likeness.pairs {
             let [first, second] = pair.map(|term| self.terms.graph[term].args.clone());
             let operand = |(&x, &y)| common.get(&[x, y]).copied().unwrap_or_else(|| self.terms.select(condition, x, y));
-            let operands: SmallVec<[_; 3]> = first.iter().zip(&second).map(operand).collect();
+            let operands: SmallVec<_, 3> = first.iter().zip(&second).map(operand).collect();
             common.insert(pair, self.like(pair, &operands));
         }
         let [then, otherwise] = [0, 1].map(|side| {

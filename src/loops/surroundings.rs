@@ -192,8 +192,8 @@ impl<'a> Surroundings<'a> {
             NodeKind::Op(_) | NodeKind::Phi | NodeKind::Diamond => self.facts(arg, site, depth - 1),
             _ => Facts::NOTHING,
         };
-        let args: SmallVec<[Facts; 3]> = node.args.iter().map(of_arg).collect();
-        result_facts(&node.kind, &SmallVec::<[_; 3]>::from_iter(&args))
+        let args: SmallVec<Facts, 3> = node.args.iter().map(of_arg).collect();
+        result_facts(&node.kind, &SmallVec::<_, 3>::from_iter(&args))
     }
 
     fn phi(&self, local: Local, header: Site) -> Option<Value> {

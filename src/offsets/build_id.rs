@@ -9,8 +9,9 @@ pub const SECTION: &str = "build_id";
 
 /// The length that stands before the id, and the id. Linkers write both, and some older tools the bare id.
 fn split(data: &[u8]) -> (&[u8], &[u8]) {
-    let id = BinaryReader::new(data, 0).read_reader().ok().map(|id| id.range()).filter(|id| id.end == data.len());
-    data.split_at(id.map_or(0, |id| id.start))
+    let mut reader = BinaryReader::new(data, 0);
+    let id = reader.read_reader().ok().filter(|_| reader.eof());
+    data.split_at(id.map_or(0, |id| data.len() - id.bytes_remaining()))
 }
 
 pub fn of<'a>(sections: &[Section<'a>]) -> Option<&'a [u8]> {

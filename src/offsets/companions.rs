@@ -71,9 +71,9 @@ fn are_instructions(module: &Module, mut offsets: Vec<usize>) -> Result<bool> {
     };
     for body in &module.bodies {
         visit(body.whole.start);
-        visit(body.reader.range().start);
+        visit(body.range().start);
         for operator in body.reader.get_operators_reader()?.into_iter_with_offsets() {
-            visit(operator?.1);
+            visit(operator?.1 as usize);
         }
         visit(body.whole.end);
     }

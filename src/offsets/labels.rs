@@ -20,8 +20,8 @@ type Numbers = Vec<Option<u32>>;
 fn subsections(data: &[u8]) -> impl Iterator<Item = (Range<usize>, BinaryReader<'_>)> {
     let mut reader = BinaryReader::new(data, 0);
     let all = std::iter::from_fn(move || {
-        let (start, id, contents) = (reader.original_position(), reader.read_u8().ok()?, reader.read_reader().ok()?);
-        Some((id, start..reader.original_position(), contents))
+        let (start, id, contents) = (reader.current_position(), reader.read_u8().ok()?, reader.read_reader().ok()?);
+        Some((id, start..reader.current_position(), contents))
     });
     all.filter(|&(id, ..)| id == LABELS).map(|(_, whole, contents)| (whole, contents))
 }

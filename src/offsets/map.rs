@@ -83,8 +83,8 @@ impl<'a> CodeMap<'a> {
         for (old, new) in module.bodies.iter().zip(new_bodies) {
             let (new_size, new) = new?;
             map.functions.push(Function {
-                old: starts(old.whole.start - map.old_code.start, old.reader.range().start - map.old_code.start),
-                new: starts(new_size, new.range().start),
+                old: starts(old.whole.start - map.old_code.start, old.range().start - map.old_code.start),
+                new: Starts { size: new_size, body: new.range().start },
                 change: map.change(old.index()),
             });
         }

@@ -22,7 +22,7 @@ pub enum Bank {
 impl Bank {
     pub fn of(task: &Task) -> Option<Bank> {
         let bank = if task.ty?.is_integer() { Bank::Integer } else { Bank::Vector };
-        Some(bank).filter(|_| !task.is_immediate())
+        (!task.is_immediate()).then_some(bank)
     }
 
     /// Less those that engines reserve.

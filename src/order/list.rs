@@ -15,7 +15,7 @@ pub const SPARE_REGISTERS: [i32; 3] = [-3, 0, 3];
 const MOST_CANDIDATES: usize = 48;
 
 /// A task, after the lazy ones that it still waits for.
-type Bundle = SmallVec<[TaskId; 8]>;
+type Bundle = SmallVec<TaskId, 8>;
 
 struct Scheduler<'a> {
     tasks: &'a Tasks,
@@ -29,7 +29,7 @@ struct Scheduler<'a> {
 
 pub fn schedule(tasks: &Tasks, spare: i32) -> Vec<TaskId> {
     let mut scheduler = Scheduler::new(tasks);
-    let (heights, mut successors) = (heights(tasks), vec![SmallVec::<[TaskId; 4]>::new(); tasks.len()]);
+    let (heights, mut successors) = (heights(tasks), vec![SmallVec::<TaskId, 4>::new(); tasks.len()]);
     let (mut waiting, mut ready, mut order) = (vec![0; tasks.len()], Vec::new(), Vec::new());
     for id in tasks.computed() {
         for earlier in tasks[id].predecessors().filter(|&earlier| !tasks[earlier].is_given()) {
@@ -100,7 +100,7 @@ impl<'a> Scheduler<'a> {
 
     /// Operands first, and otherwise as a stack machine would take them.
     fn bundle(&self, root: TaskId) -> Bundle {
-        let (mut bundle, mut pending) = (Bundle::new(), Bundle::from_slice(&[root]));
+        let (mut bundle, mut pending) = (Bundle::new(), Bundle::from([root]));
         while let Some(&id) = pending.last() {
             match self.tasks[id]
                 .predecessors()

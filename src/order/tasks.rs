@@ -17,10 +17,10 @@ pub struct Task {
     /// A `local.get` stands for what the local holds before the code.
     pub instr: Instr,
     pub ty: Option<Ty>,
-    pub operands: SmallVec<[TaskId; 3]>,
+    pub operands: SmallVec<TaskId, 3>,
     /// The accesses that must come first. A load stays between the two stores around it, so whichever access traps,
     /// the same bytes have been written.
-    pub follows: SmallVec<[TaskId; 2]>,
+    pub follows: SmallVec<TaskId, 2>,
     /// How many operands of other tasks name it.
     pub readers: u32,
     /// Whether it is needed after the code too.
@@ -78,7 +78,7 @@ impl Tasks {
         let (mut store, mut loads) = (None, SmallVec::new());
         for &instr in instrs {
             let inputs = stack.len().checked_sub(instr.kind.arity()?.inputs as usize)?;
-            let operands: SmallVec<[TaskId; 3]> = stack.drain(inputs..).collect();
+            let operands: SmallVec<TaskId, 3> = stack.drain(inputs..).collect();
             let (id, mut follows) = (TaskId::new(tasks.all.len()), SmallVec::new());
             let ty = match instr.kind {
                 Kind::Get(local) if let Some(&value) = held.get(&local) => {

@@ -60,7 +60,7 @@ impl<'a> Layout<'a> {
         let before_code = module.sections.iter().take_while(|section| !section.is_code());
         let mut elastic = before_code.filter(|section| section.name.is_some()).map(|custom| custom.whole.len()).sum();
         let start = |body: &Body| {
-            let place = Place { offset: body.reader.range().start, elastic };
+            let place = Place { offset: body.range().start, elastic };
             elastic += if body.mentions_vectors || body.prospect.promise > 0 { body.whole.len() } else { 0 };
             (body.index(), place)
         };

@@ -60,11 +60,11 @@ pub fn clamp_by_masks(cx: &mut Cx) -> Option<Value> {
 }
 
 /// The operation that makes `byte`, and the bytes that it reads, if it is logic with a mask.
-fn logic(cx: &Cx, byte: Byte) -> Option<(Op, SmallVec<[Byte; 3]>)> {
+fn logic(cx: &Cx, byte: Byte) -> Option<(Op, SmallVec<Byte, 3>)> {
     let (node, at) = byte.place()?;
     let is_logic = |op: &Op| op.is_simd() && matches!(op, Op::Logic(..) | Op::Not | Op::Bitselect);
     let op = cx.graph[node].op().filter(is_logic)?;
-    let operands: SmallVec<[_; 3]> = cx.graph[node].args.iter().map(|&arg| cx.origin(Byte::of(arg, at))).collect();
+    let operands: SmallVec<_, 3> = cx.graph[node].args.iter().map(|&arg| cx.origin(Byte::of(arg, at))).collect();
     let has_mask = operands.iter().any(|operand| matches!(operand, Byte::SignOf(..)));
     has_mask.then(|| (op, operands.into_iter().map(|operand| byte.redirected(operand)).collect()))
 }
@@ -80,8 +80,8 @@ fn limit(cx: &Cx, byte: Byte) -> Option<(Expr, [Byte; 2])> {
 }
 
 /// The bytes that logic with masks makes `byte` from, with and without the last limit on each.
-fn leaves(cx: &Cx, byte: Byte) -> SmallVec<[Byte; 8]> {
-    let (mut leaves, mut pending) = (SmallVec::new(), SmallVec::<[_; 8]>::from_slice(&[(byte, DEEPEST)]));
+fn leaves(cx: &Cx, byte: Byte) -> SmallVec<Byte, 8> {
+    let (mut leaves, mut pending) = (SmallVec::new(), SmallVec::<_, 8>::from([(byte, DEEPEST)]));
     while let Some((byte, depth)) = pending.pop() {
         match logic(cx, byte).filter(|_| depth > 0) {
             Some((_, operands)) => pending.extend(operands.into_iter().map(|operand| (operand, depth - 1))),
@@ -224,7 +224,7 @@ impl Case<'_, '_> {
         let (node, within) = match (0..lane.bytes()).find(|&within| own(within).contains(&byte)) {
             Some(within) => (vector, within),
             None if let Some((op, operands)) = logic(cx, byte).filter(|_| depth > 0) => {
-                let operands: SmallVec<[_; 3]> = operands.iter().map(|&byte| self.byte(byte, depth - 1)).collect();
+                let operands: SmallVec<_, 3> = operands.iter().map(|&byte| self.byte(byte, depth - 1)).collect();
                 return simplified(op, &operands).unwrap_or(byte);
             }
             None if let Some(holds) = self.float_test(node, at) => return Byte::Const(if holds { 0xff } else { 0 }),
@@ -309,8 +309,8 @@ impl Case<'_, '_> {
                     true => Facts::from_lanes(shape, true, |_| self.known(arg, depth - 1)),
                     false => *cx.facts(arg),
                 };
-                let args: SmallVec<[_; 2]> = cx.graph[value].args.iter().map(facts).collect();
-                result_facts(&NodeKind::Op(op), &SmallVec::<[_; 2]>::from_iter(&args)).lane(lane, 0)
+                let args: SmallVec<_, 2> = cx.graph[value].args.iter().map(facts).collect();
+                result_facts(&NodeKind::Op(op), &SmallVec::<_, 2>::from_iter(&args)).lane(lane, 0)
             }
             _ => always,
         }
@@ -325,6 +325,6 @@ fn simplified(op: Op, operands: &[Byte]) -> Option<Byte> {
         Byte::Const(bits) => Lane::I8.splat((*bits).into()),
         _ => Lane::I64.splat(UNKNOWNS[operands.iter().take_while(|&other| other != byte).count()]),
     };
-    let result = evaluate(op, &operands.iter().map(rows).collect::<SmallVec<[_; 3]>>());
+    let result = evaluate(op, &operands.iter().map(rows).collect::<SmallVec<_, 3>>());
     operands.iter().copied().chain([Byte::Const(result as u8)]).find(|byte| rows(byte) == result)
 }

@@ -34,9 +34,9 @@ fn apply(op: Op, [a, b, c]: [Table; 3]) -> Option<Table> {
 
 #[derive(Default)]
 struct Formula {
-    inputs: SmallVec<[Value; 6]>,
+    inputs: SmallVec<Value, 6>,
     /// The inputs and the operations on them, each after its operands.
-    parts: SmallVec<[(Value, Table); 12]>,
+    parts: SmallVec<(Value, Table), 12>,
 }
 
 impl Formula {
@@ -60,7 +60,7 @@ impl Formula {
 
     /// The settings of the inputs that can occur in a demanded bit.
     fn possible(&self, cx: &Cx) -> Table {
-        let mut bits_by_setting = SmallVec::<[u128; 64]>::from_slice(&[cx.demanded]);
+        let mut bits_by_setting = SmallVec::<u128, 64>::from([cx.demanded]);
         let mut possible = !0;
         for (index, &input) in self.inputs.iter().enumerate() {
             let facts = cx.facts(input);

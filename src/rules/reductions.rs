@@ -51,7 +51,7 @@ impl Fold {
 }
 
 /// The low `lane` bytes of one term, traced to their source.
-type Addend = SmallVec<[Byte; 8]>;
+type Addend = SmallVec<Byte, 8>;
 
 struct Reduction {
     fold: Fold,
@@ -128,7 +128,7 @@ impl Reduction {
             return None;
         }
         // The latest operation is opened first, so that a vector's lanes all appear before it would be.
-        let mut closed = SmallVec::<[Value; 8]>::new();
+        let mut closed = SmallVec::<Value, 8>::new();
         let mut folded: Vec<_> = reduction.terms.iter().map(|term| reduction.folded_at(cx, term)).collect();
         while let Some(&(node, _)) = folded
             .iter()
@@ -147,7 +147,7 @@ impl Reduction {
                 folded = reduction.open(cx, node, &folded);
             }
         }
-        let mut starts = SmallVec::<[_; 16]>::new();
+        let mut starts = SmallVec::<_, 16>::new();
         let crosses_lanes = reduction.terms.iter().filter_map(|term| reduction.part(term).root_byte(cx)).any(|start| {
             starts.push(start.0);
             cx.graph[start.0].is_vector() && starts[..starts.len() - 1].contains(&start.0)
@@ -188,7 +188,7 @@ impl Reduction {
                 let place = self.folded_at(cx, &term);
                 (term, place)
             };
-            let parts: SmallVec<[_; 2]> = match place.filter(|found| found.0 == node) {
+            let parts: SmallVec<_, 2> = match place.filter(|found| found.0 == node) {
                 Some((_, start)) => cx.graph[node].args[..2].iter().map(|&arg| operand(start, arg)).collect(),
                 None => SmallVec::from_iter([(term, place)]),
             };

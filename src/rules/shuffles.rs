@@ -41,10 +41,10 @@ pub fn refill(cx: &mut Cx, root: Expr) -> Option<Value> {
 }
 
 /// Bytes of `start`: traced as far as can be, through its private operands, and one step.
-fn byte_maps(cx: &Cx, bytes: ByteMap, far: ByteMap, start: Value) -> SmallVec<[ByteMap; 3]> {
+fn byte_maps(cx: &Cx, bytes: ByteMap, far: ByteMap, start: Value) -> SmallVec<ByteMap, 3> {
     let tracer = cx.tracer();
     let near = bytes.map(|byte| tracer.trace(byte, &|value| value == start));
-    let mut maps = SmallVec::from_slice(&[far]);
+    let mut maps = SmallVec::from([far]);
     if far != near {
         maps.extend([near.map(|byte| tracer.trace(byte, &|value| cx.is_private(value))), near]);
         maps.dedup();
@@ -65,7 +65,7 @@ pub fn recompose(cx: &mut Cx) -> Option<Value> {
     if is_plain_step && maps.len() == 1 && demanded.count_ones() > 64 {
         return None;
     }
-    let candidates: SmallVec<[_; 3]> = maps.iter().map(|goal| gather(cx, goal, demanded)).collect();
+    let candidates: SmallVec<_, 3> = maps.iter().map(|goal| gather(cx, goal, demanded)).collect();
     cx.cheapest(candidates)
 }
 

@@ -33,7 +33,7 @@ pub fn merge(cx: &mut Cx) -> Option<Value> {
     let offset = u32::try_from(start - anchor.displacement).ok()?.into();
     let store = Store { kind, address: Address { offset, ..address } };
     let pointer = cx.graph.resolve(cx.graph[anchor.node].args[0]);
-    let replaced: SmallVec<[_; 4]> = group.iter().map(|store| store.node).collect();
+    let replaced: SmallVec<_, 4> = group.iter().map(|store| store.node).collect();
     let state = cx.graph[group.last()?.node].state;
     replacing(cx, &replaced, |packer| {
         let value = packer.pack(&goal)?;

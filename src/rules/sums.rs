@@ -24,7 +24,7 @@ enum Fit {
 struct NarrowAddend {
     term: Addend,
     /// For each lane: the term, or its two factors.
-    lanes: Vec<SmallVec<[Part; 2]>>,
+    lanes: Vec<SmallVec<Part, 2>>,
 }
 
 /// even(x) + odd(x) = extadd_pairwise(x), and even(x) * even(y) + odd(x) * odd(y) = dot(x, y)
@@ -130,7 +130,7 @@ impl NarrowAddend {
         let parts = |index| {
             let part = Part::of(cx, term.value, lane, index);
             match fit {
-                Fit::Narrow(..) => Some(SmallVec::from_slice(&[part])),
+                Fit::Narrow(..) => Some(SmallVec::from([part])),
                 Fit::Product => part
                     .traced(cx)
                     .operation(cx)

@@ -108,7 +108,7 @@ pub fn look_up(cx: &mut Cx) -> Option<Value> {
         let load = Load { kind: LoadKind::Vector, address: Address { offset, ..model.load.address } };
         cx.add_node(NodeKind::Load(load), &[pointer], cx.site())
     };
-    let vectors: SmallVec<[_; 4]> = (start..start + size as u64).step_by(16).map(load).collect();
+    let vectors: SmallVec<_, 4> = (start..start + size as u64).step_by(16).map(load).collect();
     let table = Table { pointer, vectors, witness, lookups: lookups.iter().map(|lookup| lookup.node).collect() };
     let (indices, homes, offsets) = indices(cx, &goal, &lookups, start);
     let demanded = cx.demanded;

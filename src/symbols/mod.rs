@@ -45,12 +45,12 @@ impl<'a> Symbols<'a> {
 
     /// Where the function starts.
     pub fn source(&self, function: FunctionIndex) -> Option<SourceLine<'_>> {
-        self.lines.first_in(self.module.body(function)?.reader.range())
+        self.lines.first_in(self.module.body(function)?.range())
     }
 
     /// Where the instruction at `offset` in the function's body comes from.
     pub(crate) fn source_at(&self, function: FunctionIndex, offset: u32) -> Option<SourceLine<'_>> {
-        let start = self.module.body(function)?.reader.range().start;
+        let start = self.module.body(function)?.range().start;
         self.lines.last_in(start..start + offset as usize + 1)
     }
 

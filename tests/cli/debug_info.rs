@@ -164,7 +164,7 @@ fn damaged_debug_sections_are_updated_or_keep_the_code_in_place() {
         for _ in 0..1000 {
             let mut input = intact.clone();
             for _ in 0..random.usize(1..4) {
-                input[places[random.usize(..places.len())]] = [0, 0xff, random.u8(..)][random.usize(..3)];
+                input[places[random.usize(..places.len())] as usize] = [0, 0xff, random.u8(..)][random.usize(..3)];
             }
             let optimized = optimize(&input, &Options::default()).unwrap();
             assert_eq!(wasm_simd_opt::symbols::Symbols::of_each(&input, &Options::default()).unwrap().len(), 1);

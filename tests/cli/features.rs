@@ -37,10 +37,16 @@ fn only_code_that_uses_small_pages_is_left_alone() {
 
 #[test]
 fn an_instruction_that_is_not_analysed_holds_back_only_its_function() {
-    let discarding = wasteful_after("(memory.discard (i32.const 0) (i32.const 0))");
-    let (changed, summary) = changes(&format!("(memory 1) {discarding} {}", wasteful_function("")));
-    assert_eq!(changed, [false, true]);
-    assert!(summary.contains("left 1 function unchanged (0)"), "{summary}");
+    for instruction in [
+        "(memory.discard (i32.const 0) (i32.const 0))",
+        "(drop (i32.atomic.load acqrel (i32.const 0)))",
+        "(drop (i32.load (type $bytes) (ref.null $bytes) (i32.const 0)))",
+    ] {
+        let (special, usual) = (wasteful_after(instruction), wasteful_function(""));
+        let (changed, summary) = changes(&format!("(type $bytes (array (mut i8))) (memory 1) {special} {usual}"));
+        assert_eq!(changed, [false, true], "{instruction}");
+        assert!(summary.contains("left 1 function unchanged (0)"), "{summary}");
+    }
 }
 
 #[test]

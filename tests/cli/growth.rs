@@ -18,7 +18,7 @@ fn scratch(loops: usize, data: usize) -> Scratch {
 fn size(module: &[u8]) -> usize {
     let payloads = Parser::new(0).parse_all(module).map(Result::unwrap);
     let counted = payloads.filter(|payload| !matches!(payload, Payload::CustomSection(_)));
-    counted.filter_map(|payload| payload.as_section()).map(|(_, range)| range.len()).sum()
+    counted.filter_map(|payload| payload.as_section()).map(|(_, range)| (range.end - range.start) as usize).sum()
 }
 
 /// `flags` give `allowance` bytes, of which the module could use more.

@@ -32,7 +32,7 @@ pub fn without_section(module: &[u8], name: &str) -> Vec<u8> {
 pub fn only_sections(module: &[u8], is_kept: impl Fn(&Payload) -> bool) -> Vec<u8> {
     let mut rest = wasm_encoder::Module::new();
     for (id, range) in payloads(module).filter(is_kept).filter_map(|payload| payload.as_section()) {
-        rest.section(&RawSection { id, data: &module[range] });
+        rest.section(&RawSection { id, data: &module[range.start as usize..range.end as usize] });
     }
     rest.finish()
 }
@@ -60,17 +60,23 @@ pub fn bodies(module: &[u8]) -> Vec<&[u8]> {
 
 /// Where each body starts in the file.
 pub fn body_offsets(module: &[u8]) -> Vec<usize> {
-    body_readers(module).map(|body| body.range().start).collect()
+    body_readers(module).map(|body| body.range().start as usize).collect()
 }
 
 /// Where each instruction is in the file.
 pub fn instruction_offsets(module: &[u8]) -> Vec<usize> {
     let operators = body_readers(module).flat_map(|body| body.get_operators_reader().unwrap().into_iter_with_offsets());
-    operators.map(|operator| operator.unwrap().1).collect()
+    operators.map(|operator| operator.unwrap().1 as usize).collect()
 }
 
 pub fn code_start(module: &[u8]) -> usize {
-    let start = |payload| if let Payload::CodeSectionStart { range, .. } = payload { Some(range.start) } else { None };
+    let start = |payload| {
+        if let Payload::CodeSectionStart { unchecked_range, .. } = payload {
+            Some(unchecked_range.start as usize)
+        } else {
+            None
+        }
+    };
     payloads(module).find_map(start).unwrap()
 }
 

@@ -21,7 +21,7 @@ function whenReady(attempt: () => number): number {
 
 export function readUpTo(descriptor: number, mostBytes: number): Uint8Array {
   const chunks = [];
-  for (let left = mostBytes; left > 0; ) {
+  for (let left = mostBytes; left > 0;) {
     const chunk = Buffer.allocUnsafe(Math.min(left, CHUNK_BYTES));
     const length = whenReady(() => readSync(descriptor, chunk));
     if (length === 0) break;
@@ -32,7 +32,7 @@ export function readUpTo(descriptor: number, mostBytes: number): Uint8Array {
 }
 
 export function writeAll(descriptor: number, bytes: Uint8Array): void {
-  for (let done = 0; done < bytes.length; ) {
+  for (let done = 0; done < bytes.length;) {
     const length = whenReady(() => writeSync(descriptor, bytes, done));
     if (length === 0) throw Object.assign(new Error('Broken pipe'), { code: 'EPIPE' });
     done += length;

@@ -19,7 +19,7 @@ export async function withEmbeddedImproved(script: string, file: string, optimiz
     const module = Buffer.from(base64, 'base64');
     // A short string may be a probe that is invalid on purpose, or a header to compare with.
     const improved = module.length >= SMALLEST_MODULE_BYTES && (await optimizer.improved(module, file));
-    if (improved) edited.update(index, index + base64.length, Buffer.from(improved).toString('base64'));
+    if (improved) edited.update(index, index + base64.length, improved.toBase64());
   }
   if (!edited.hasChanged()) return undefined;
   return { code: edited.toString(), map: edited.generateMap({ source: file, hires: 'boundary' }) };

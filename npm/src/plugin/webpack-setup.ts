@@ -1,11 +1,11 @@
 // For webpack.
 
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import type { Compiler } from 'webpack';
 import { SCRIPT_FILE } from './embedded.js';
 import type { Optimizer } from './optimizer.js';
 
-const LOADER = fileURLToPath(new URL('webpack-loader.js', import.meta.url));
+const LOADER = join(import.meta.dirname, 'webpack-loader.js');
 
 export function setUpWebpack(compiler: Compiler, optimizer: Optimizer): void {
   // The ident is part of the key of webpack's own cache.

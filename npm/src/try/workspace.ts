@@ -3,7 +3,6 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 export type Side = 'before' | 'after';
 export type Phase = 'record' | Side;
@@ -20,7 +19,7 @@ export type Event =
   | { kind: 'caught'; digest: string; script: string | undefined }
   | { kind: 'exchanged'; digest: string };
 
-const HOOK = fileURLToPath(new URL('hook/index.cjs', import.meta.url));
+const HOOK = join(import.meta.dirname, 'hook', 'index.cjs');
 
 export class Workspace {
   readonly #folder = mkdtempSync(join(tmpdir(), 'wasm-simd-try-'));

@@ -120,7 +120,7 @@ impl Solver<'_> {
     fn by_packing(&self, bound: Score) -> Best {
         let mut best = Best { score: bound, plan: None };
         let count = self.problem.source_count;
-        let halves: Option<SmallVec<[_; 4]>> = (0..count).map(|source| self.two_lanes(source)).collect();
+        let halves: Option<SmallVec<_, 4>> = (0..count).map(|source| self.two_lanes(source)).collect();
         let Some(halves) = halves.filter(|_| count > 2) else { return best };
         let (mut packed, mut plans, mut score) = (Problem { source_count: 2, ..*self.problem }, Vec::new(), 0);
         for (pair, lanes) in halves.chunks(2).enumerate() {
@@ -167,7 +167,7 @@ impl Solver<'_> {
             return;
         }
         let mut total = score;
-        let mut plans = SmallVec::<[_; 2]>::new();
+        let mut plans = SmallVec::<_, 2>::new();
         for goal in goals {
             let Best { score, plan: Some(plan) } = self.solve(goal, depth, best.score.saturating_sub(total)) else {
                 return;

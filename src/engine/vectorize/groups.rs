@@ -12,7 +12,7 @@ pub struct Member {
     pub element: Element,
     pub operation: Operation,
     /// The bytes of the goal that come from it, each with the byte of the lane that it takes.
-    pub wanted: SmallVec<[(usize, usize); 8]>,
+    pub wanted: SmallVec<(usize, usize), 8>,
 }
 
 /// Lanes with one class of operation.
@@ -31,7 +31,7 @@ pub struct Place {
 pub struct Arrangement {
     pub lane: Lane,
     pub slots: Vec<Option<View>>,
-    pub places: SmallVec<[Place; 16]>,
+    pub places: SmallVec<Place, 16>,
     pub is_in_place: bool,
 }
 
@@ -46,7 +46,7 @@ pub fn groups(cx: &Cx, goal: &ByteMap) -> Vec<Group> {
         {
             member.wanted.push(wanted);
         } else if let Some(operation) = Operation::of(cx, element) {
-            let member = Member { element, operation, wanted: SmallVec::from_slice(&[wanted]) };
+            let member = Member { element, operation, wanted: SmallVec::from([wanted]) };
             match groups.iter_mut().find(|group| group.0[0].operation.class() == member.operation.class()) {
                 Some(group) => group.0.push(member),
                 None => groups.push_mut(Group(Vec::with_capacity(lane.count().max(4)))).0.push(member),
@@ -81,7 +81,7 @@ pub fn common_views<'a>(
     };
     if views[0].commutes() {
         let of_view = |view: &View| [0, 1].map(|operand| likeness(cx, &view.parts[operand]));
-        let all: SmallVec<[_; 16]> = views.iter().map(of_view).collect();
+        let all: SmallVec<_, 16> = views.iter().map(of_view).collect();
         // In a filter, a lane shares each sample with its neighbour, but as the other operand.
         let is_sample = |start: Option<Value>| {
             let readers = all.iter().filter(|own| own.iter().any(|operand| operand.1 == start));
@@ -113,8 +113,8 @@ fn likeness(cx: &Cx, part: &Part) -> Likeness {
 }
 
 impl Group {
-    pub fn nodes(&self) -> SmallVec<[Value; 16]> {
-        let mut nodes: SmallVec<[_; 16]> = self.0.iter().map(|member| member.element.node).collect();
+    pub fn nodes(&self) -> SmallVec<Value, 16> {
+        let mut nodes: SmallVec<_, 16> = self.0.iter().map(|member| member.element.node).collect();
         nodes.sort_unstable();
         nodes.dedup();
         nodes
@@ -135,7 +135,7 @@ impl Group {
     }
 
     /// The ways to try: in the goal's own layout, widest lanes first; then packed, narrowest first.
-    pub fn layouts(&self, goal: &ByteMap, may_be_in_place: bool) -> SmallVec<[(Lane, bool); 8]> {
+    pub fn layouts(&self, goal: &ByteMap, may_be_in_place: bool) -> SmallVec<(Lane, bool), 8> {
         let needed = self.needed_bytes();
         let widest = self
             .0
@@ -143,7 +143,7 @@ impl Group {
             .map(|member| member.operation.lane.bytes().max(member.operation.parts[0].known.lane.bytes()))
             .min();
         let lanes = Lane::INTEGERS.into_iter().filter(|lane| needed <= lane.bytes() && Some(lane.bytes()) <= widest);
-        let in_place: SmallVec<[_; 4]> =
+        let in_place: SmallVec<_, 4> =
             lanes.clone().rev().filter(|&lane| may_be_in_place && self.is_in_place(goal, lane)).collect();
         let packed = lanes.filter(|lane| !in_place.contains(lane)).map(|lane| (lane, false));
         in_place.iter().map(|&lane| (lane, true)).chain(packed).collect()
@@ -225,7 +225,7 @@ impl Arrangement {
     fn adopt_folded_lanes(&mut self, cx: &Cx, goal: &ByteMap, model: &View, members: usize) {
         let width = self.lane.bytes();
         let is_folded = |&slot: &usize| self.slots[slot].is_none() && goal[slot * width].source().is_some();
-        let folded: SmallVec<[usize; 16]> = (0..self.lane.count()).filter(is_folded).collect();
+        let folded: SmallVec<usize, 16> = (0..self.lane.count()).filter(is_folded).collect();
         let by_constants = self
             .slots
             .iter()

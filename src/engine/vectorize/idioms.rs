@@ -52,7 +52,7 @@ fn saturated(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<V
         Op::Int(Int::Add, _) if all_fit(&inner.parts, lane, sign) => Some((Int::AddSat(sign), inner.parts)),
         Op::Int(Int::Sub, _) if all_fit(&inner.parts, lane, sign) => Some((Int::SubSat(sign), inner.parts)),
         Op::Shift(Shift::Right(Sign::Signed), _) if sign == Sign::Signed => {
-            Some((Int::Q15Mul, SmallVec::from_buf(q15_product(cx, &inner, lane)?)))
+            Some((Int::Q15Mul, SmallVec::from(q15_product(cx, &inner, lane)?)))
         }
         _ => None,
     });
@@ -72,12 +72,12 @@ fn saturated(cx: &Cx, operation: &Operation, lane: Lane, sign: Sign) -> Option<V
 }
 
 /// The variable terms of a sum of up to three, and its constant.
-fn addends(cx: &Cx, sum: &Part) -> Option<(SmallVec<[Part; 4]>, i128)> {
+fn addends(cx: &Cx, sum: &Part) -> Option<(SmallVec<Part, 4>, i128)> {
     let split =
         |part: &Part| part.operation(cx).filter(|inner| inner.int_kind() == Some(Int::Add)).map(|inner| inner.parts);
-    let mut terms = SmallVec::<[Part; 4]>::new();
+    let mut terms = SmallVec::<Part, 4>::new();
     for part in split(sum)? {
-        terms.extend(split(&part).unwrap_or_else(|| SmallVec::from_slice(&[part])));
+        terms.extend(split(&part).unwrap_or_else(|| SmallVec::from([part])));
     }
     let constant = terms.iter().filter_map(|term| term.number(Sign::Signed)).sum();
     terms.retain(|term| term.number(Sign::Signed).is_none());

@@ -106,7 +106,7 @@ pub struct Operation {
     pub op: Op,
     /// Of the result.
     pub lane: Lane,
-    pub parts: SmallVec<[Part; 2]>,
+    pub parts: SmallVec<Part, 2>,
     /// A shift's count, as a scalar.
     pub count: Option<Value>,
     pub is_scalar: bool,
@@ -142,7 +142,7 @@ impl Operation {
         let (args, is_scalar) = (&cx.graph[node].args, !cx.graph[node].is_vector());
         let NodeKind::Op(op) = cx.graph[node].kind else { return None };
         let parts = |from: Lane, index: usize| {
-            args.iter().take(2).map(|&arg| Part::of(cx, arg, from, index)).collect::<SmallVec<[Part; 2]>>()
+            args.iter().take(2).map(|&arg| Part::of(cx, arg, from, index)).collect::<SmallVec<Part, 2>>()
         };
         let vector = |shape: Shape| Shape::Vector(shape.lane());
         let mut count = None;
@@ -168,7 +168,7 @@ impl Operation {
             }
             Op::Narrow(..) => {
                 let from = lane.doubled();
-                (op, SmallVec::from_slice(&[Part::of(cx, args[index / from.count()], from, index % from.count())]))
+                (op, SmallVec::from([Part::of(cx, args[index / from.count()], from, index % from.count())]))
             }
             Op::Shift(kind, _) => {
                 let amount = cx.constant(args[1]).map(|amount| amount as u64 % u64::from(lane.bits()));
@@ -180,7 +180,7 @@ impl Operation {
                     }
                 };
                 count = amount.is_none().then_some(args[1]);
-                (op, SmallVec::from_buf([Part::of(cx, args[0], lane, index), second]))
+                (op, SmallVec::from([Part::of(cx, args[0], lane, index), second]))
             }
             _ => return None,
         };
@@ -204,7 +204,7 @@ impl Operation {
 
     /// The comparison of a scalar with zero.
     pub fn test(cx: &Cx, relation: Relation, scalar: Value, lane: Lane) -> Operation {
-        let parts = SmallVec::from_buf([Part::of(cx, scalar, lane, 0), Part::constant(lane, 0)]);
+        let parts = SmallVec::from([Part::of(cx, scalar, lane, 0), Part::constant(lane, 0)]);
         Operation {
             op: Op::compare(relation, Sign::Signed, Shape::Vector(lane)),
             lane: Lane::I32,

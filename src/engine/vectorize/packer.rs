@@ -209,13 +209,13 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 
     /// One vector for each chunk of the arrangement that is in use.
-    fn compute(&mut self, arrangement: &Arrangement) -> Option<SmallVec<[Option<Value>; 4]>> {
+    fn compute(&mut self, arrangement: &Arrangement) -> Option<SmallVec<Option<Value>, 4>> {
         let (lane, size, first) = (arrangement.lane, arrangement.chunk_size(), arrangement.first()?);
         let compute_chunk = |slots: &[Option<View>]| {
-            let views: SmallVec<[_; 16]> = (0..size).map(|slot| slots.get(slot).and_then(Option::as_ref)).collect();
-            let mut operands = SmallVec::<[Value; 2]>::new();
+            let views: SmallVec<_, 16> = (0..size).map(|slot| slots.get(slot).and_then(Option::as_ref)).collect();
+            let mut operands = SmallVec::<Value, 2>::new();
             for operand in 0..first.parts.len() {
-                let mut vectors = SmallVec::<[_; 4]>::new();
+                let mut vectors = SmallVec::<_, 4>::new();
                 for views in views.chunks(first.input.count()) {
                     let is_used = views.iter().any(Option::is_some);
                     let parts = views.iter().map(|view| view.map(|view| &view.parts[operand]));
@@ -237,10 +237,10 @@ impl<'a, 'b> Packer<'a, 'b> {
 
     /// Bitwise operations and selects have no lanes: they work on the goal's bytes where they stand.
     fn regroup_bitwise(&mut self, goal: &mut ByteMap) {
-        let mut candidates: SmallVec<[_; 16]> =
+        let mut candidates: SmallVec<_, 16> =
             sources(goal).into_iter().filter_map(|node| Some((node, bitwise(self.cx, node)?))).collect();
         while let Some(&(_, op)) = candidates.first() {
-            let nodes: SmallVec<[_; 16]> =
+            let nodes: SmallVec<_, 16> =
                 candidates.iter().filter(|candidate| candidate.1 == op).map(|candidate| candidate.0).collect();
             candidates.retain(|candidate| candidate.1 != op);
             let is_moved = (0..16).any(|position| {
@@ -266,17 +266,17 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 
     fn compute_bitwise(&mut self, op: Op, nodes: &[Value], goal: &ByteMap) -> Option<Value> {
-        let mut conditions: SmallVec<[Value; 16]> = nodes
+        let mut conditions: SmallVec<Value, 16> = nodes
             .iter()
             .filter(|&&node| op == Op::Bitselect && is_select(self.cx, node))
             .map(|&node| self.cx.graph[node].args[2])
             .collect();
         if let Some(peers) = self.guide.and_then(|guide| guide.peers(&conditions)) {
-            conditions = SmallVec::from_slice(peers);
+            conditions = SmallVec::from(peers);
         }
         let truths = if conditions.is_empty() { Vec::new() } else { self.truths(&conditions)? };
         let graph = &self.cx.graph;
-        let swaps: SmallVec<[bool; 16]> =
+        let swaps: SmallVec<bool, 16> =
             nodes.iter().map(|&node| op.is_commutative() && is_commuted(self.cx, nodes[0], node)).collect();
         let operand_byte = |operand: usize, byte: Byte| {
             let (node, index) = byte.place()?;
@@ -287,14 +287,14 @@ impl<'a, 'b> Packer<'a, 'b> {
                 false => byte.redirected(Byte::of(arg, index)),
             })
         };
-        let goals: SmallVec<[ByteMap; 3]> =
+        let goals: SmallVec<ByteMap, 3> =
             (0..op.arity()).map(|operand| goal.map(|byte| operand_byte(operand, byte).unwrap_or(Byte::Free))).collect();
-        let operands: SmallVec<[Value; 3]> = goals.iter().map(|goal| self.pack(goal)).collect::<Option<_>>()?;
+        let operands: SmallVec<Value, 3> = goals.iter().map(|goal| self.pack(goal)).collect::<Option<_>>()?;
         Some(self.cx.add(op, &operands))
     }
 
     /// Vectors that are all zero unless one of the scalar `conditions` holds.
-    pub fn masks(&mut self, conditions: &[Value]) -> Option<SmallVec<[Value; 4]>> {
+    pub fn masks(&mut self, conditions: &[Value]) -> Option<SmallVec<Value, 4>> {
         let mut padded = conditions.to_vec();
         padded.resize(conditions.len().next_power_of_two(), conditions[0]);
         let truths = self.truths(&padded)?;
@@ -329,10 +329,9 @@ impl<'a, 'b> Packer<'a, 'b> {
                 _ => None,
             });
         let (lane, vectors) = match connective {
-            Some(op) => (
-                natural,
-                SmallVec::from_slice(&[Some(self.connected(op, natural, (0..op.arity()).map(operands).collect())?)]),
-            ),
+            Some(op) => {
+                (natural, SmallVec::from([Some(self.connected(op, natural, (0..op.arity()).map(operands).collect())?)]))
+            }
             None => self.compared(conditions, natural)?,
         };
         let truth = |slot: usize| Some(Byte::of(vectors[slot / lane.count()]?, slot % lane.count() * lane.bytes()));
@@ -353,7 +352,7 @@ impl<'a, 'b> Packer<'a, 'b> {
         Some(self.cx.add(op, &masks?))
     }
 
-    fn compared(&mut self, conditions: &[Value], natural: Lane) -> Option<(Lane, SmallVec<[Option<Value>; 4]>)> {
+    fn compared(&mut self, conditions: &[Value], natural: Lane) -> Option<(Lane, SmallVec<Option<Value>, 4>)> {
         let cx = &self.cx;
         let is_comparison = |operation: &Operation| matches!(operation.op, Op::Compare(..) | Op::FloatCompare(..));
         let comparisons = conditions

@@ -43,14 +43,14 @@ pub struct View {
     pub recipe: Recipe,
     /// The width in which its operands are needed.
     pub input: Lane,
-    pub parts: SmallVec<[Part; 2]>,
+    pub parts: SmallVec<Part, 2>,
     /// It stands for several of the original operations.
     pub is_idiom: bool,
 }
 
 impl View {
     pub fn new(recipe: Recipe, input: Lane, parts: &[Part]) -> View {
-        View { recipe, input, parts: SmallVec::from_slice(parts), is_idiom: false }
+        View { recipe, input, parts: SmallVec::from(parts), is_idiom: false }
     }
 
     /// A view that gives the low bytes of `operation`'s result in a `lane`. Where the operands are

@@ -1,5 +1,5 @@
 //! Which checks a copy needs so that it traps only where the original does, with the same bytes written.
-//! `memory.size` is a call on SpiderMonkey, which also slows the code around it, so two kinds of copy do without.
+//! `memory.size` is a call on SpiderMonkey, which also slows the code around it, so some copies do without.
 
 use super::bounds::Bounds;
 use super::streams::{Span, Stream};

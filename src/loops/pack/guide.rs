@@ -79,7 +79,7 @@ impl<'a> PackGuide<'a> {
     /// Whether `nodes` are better computed each with its own class, and then moved: because they are not alike, as
     /// the channels of a pixel may not be, or because they form a column of rows that are.
     fn are_scattered(&self, nodes: &[Value]) -> bool {
-        let members: SmallVec<[_; 16]> = nodes.iter().map(|&node| self.shapes.member(node)).collect();
+        let members: SmallVec<_, 16> = nodes.iter().map(|&node| self.shapes.member(node)).collect();
         if members.iter().any(|member| member.shape != members[0].shape) {
             return nodes.iter().all(|&node| self.shapes.class(node).len() >= SMALLEST_CLASS);
         }
@@ -118,7 +118,7 @@ impl<'a> PackGuide<'a> {
         let (alike, size) = (self.shapes.alike(loads[0]), packer.cx.graph.access(loads[0])?.1);
         let record = |&load: &Value| {
             let window = |load: Value| anchor(load).map(|(stream, offset)| (stream, offset / 16));
-            let fields: SmallVec<[Value; 4]> =
+            let fields: SmallVec<Value, 4> =
                 alike.iter().copied().filter(|&field| window(field) == window(load)).collect();
             (fields.len() > 1 && loads.iter().filter(|load| fields.contains(load)).eq([&load])).then_some(fields)
         };
@@ -157,7 +157,7 @@ impl<'a> PackGuide<'a> {
                 redirect(packer.cx, goal, node, Byte::of(home, lane * LANES));
             }
         }
-        inputs.retain(|&mut node| stages.is_input(node) && self.shapes.alike(node).len() > LANES);
+        inputs.retain(|&node| stages.is_input(node) && self.shapes.alike(node).len() > LANES);
         let anchors = || inputs.iter().filter_map(|&input| self.shapes.member(input).anchor);
         let ((first_stream, first), (last_stream, last)) = anchors().min().zip(anchors().max())?;
         let is_row = first_stream == last_stream && last - first < 16;
@@ -193,7 +193,7 @@ impl Guide for PackGuide<'_> {
 
     fn peers(&self, conditions: &[Value]) -> Option<&[Value]> {
         let first = *conditions.first()?;
-        let peers = self.shapes.class(first).chunks_exact(LANES).nth(self.shapes.member(first).rank / LANES)?;
+        let peers = self.shapes.class(first).as_chunks::<LANES>().0.get(self.shapes.member(first).rank / LANES)?;
         let is_part =
             conditions.iter().all(|own| peers.contains(own)) && !peers.iter().all(|peer| conditions.contains(peer));
         is_part.then_some(peers)

@@ -25,7 +25,7 @@ pub enum Leaf {
 enum Name {
     Leaf(Leaf),
     /// As in a shape, the segment and the depth in loads keep checks in their order.
-    Op(Op, Site, u8, SmallVec<[Label; 3]>),
+    Op(Op, Site, u8, SmallVec<Label, 3>),
 }
 
 pub struct Labelled {
@@ -69,7 +69,7 @@ impl<'a> Labels<'a> {
         let (terms, mut found) = (self.terms, BTreeMap::<_, Vec<_>>::new());
         for &value in operations {
             let node = &terms.graph[value];
-            let states: SmallVec<[_; 3]> = node.args.iter().map(|arg| self.states.get(arg).copied()).collect();
+            let states: SmallVec<_, 3> = node.args.iter().map(|arg| self.states.get(arg).copied()).collect();
             let mut lanes = states.iter().flatten().map(|&state| match state {
                 State::InLane(_, lane) => Some(lane),
                 State::Mixed => None,
@@ -84,7 +84,7 @@ impl<'a> Labels<'a> {
                 _ if terms.graph.is_literal(arg) => self.label(Name::Leaf(Leaf::Constant(arg))),
                 _ => self.label(Name::Leaf(Leaf::Foreign(self.shapes.member(arg).shape))),
             };
-            let mut operands: SmallVec<[_; 3]> = node.args.iter().zip(&states).map(label).collect();
+            let mut operands: SmallVec<_, 3> = node.args.iter().zip(&states).map(label).collect();
             // Constants stay last.
             let is_commuted = commutes(op) && operands[0] > operands[1] && !terms.graph.is_literal(node.args[1]);
             if is_commuted {

@@ -29,7 +29,7 @@ enum Top {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Shape {
     top: Top,
-    operands: SmallVec<[ShapeId; 3]>,
+    operands: SmallVec<ShapeId, 3>,
 }
 
 /// The stream and the offset of the lowest load that a term is computed from.
@@ -108,7 +108,7 @@ impl Shapes {
                 let own = if matches!(op, Op::Float(Float::Div | Float::Sqrt, _)) { SLOW_OPERATION } else { 1 };
                 let work = operands.clone().fold(own, |work, operand| work.saturating_add(operand.work));
                 let anchor = operands.clone().filter_map(|operand| operand.anchor).min();
-                let mut operands: SmallVec<_> = operands.filter_map(|operand| operand.shape).collect();
+                let mut operands: SmallVec<_, _> = operands.filter_map(|operand| operand.shape).collect();
                 if commutes(op) {
                     operands.sort_unstable();
                 }

@@ -137,6 +137,6 @@ fn rows(terms: &Terms, shapes: &Shapes, inputs: &[Value], operations: &[Value]) 
     let mut rows: Vec<_> = rows.into_values().filter(|row| row.len() == longest).collect();
     let anchor = |input: &Value| shapes.member(*input).anchor;
     rows.iter_mut().for_each(|row| row.sort_by_key(|input| (shapes.member(*input).shape, anchor(input))));
-    rows.sort_by_key(|row| row.iter().map(anchor).collect::<SmallVec<[Anchor; 8]>>());
+    rows.sort_by_key(|row| row.iter().map(anchor).collect::<SmallVec<Anchor, 8>>());
     (rows.len() >= LANES).then_some(rows)
 }

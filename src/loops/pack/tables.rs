@@ -16,7 +16,7 @@ use crate::loops::terms::Terms;
 
 /// A load from a small table.
 struct Lookup {
-    vectors: SmallVec<[Value; 4]>,
+    vectors: SmallVec<Value, 4>,
     /// The low byte of this, plus `offset`, is where in the table the load starts.
     index: Value,
     offset: u8,
@@ -40,7 +40,7 @@ impl Tables {
                 let load = Load { kind: LoadKind::Vector, address: Address { memory, offset: offset as u64 } };
                 *loaded.entry((pointer, offset)).or_insert_with(|| terms.node(NodeKind::Load(load), &[pointer], GUARD))
             };
-            let vectors: SmallVec<_> = bytes.clone().step_by(16).map(vector).collect();
+            let vectors: SmallVec<_, _> = bytes.clone().step_by(16).map(vector).collect();
             let index = terms.total(&stream.span.start.clone().plus(!0, &table.start, lane), lane);
             for &load in &stream.loads {
                 let offset = terms.graph.access(load).map_or(0, |(address, _)| address.offset as i64 - bytes.start);

@@ -37,8 +37,7 @@ impl Count {
             }
             (families, is_counted)
         };
-        let (by_latch, is_counted) =
-            sort(&mut latches.iter().map(|latch| Predicate::from_slice(&[latch.negated()])), terms);
+        let (by_latch, is_counted) = sort(&mut latches.iter().map(|latch| Predicate::from([latch.negated()])), terms);
         let (by_side_exits, _) = sort(&mut exits.iter().cloned(), terms);
         let last_latch = latches.last().copied().filter(|_| may_finish && is_counted && by_latch.len() == 1);
         let spared = last_latch.map(|_| latches.len());

@@ -13,7 +13,7 @@ const DEEPEST_LOGIC: u32 = 3;
 impl Scalarizer<'_> {
     /// The lane as a scalar, extended by `sign`. Without one, its upper bits may be anything.
     pub(super) fn read(&mut self, slice: Slice, sign: Option<Sign>) -> Value {
-        let mut bytes: SmallVec<[_; 4]> =
+        let mut bytes: SmallVec<_, 4> =
             (0..slice.lane.bytes()).map(|within| self.origin(Byte::of(slice.vector, slice.start + within))).collect();
         if let Some(bits) = bytes.iter().rev().try_fold(0, |bits, byte| match byte {
             Byte::Const(low) => Some(bits << 8 | u64::from(*low)),

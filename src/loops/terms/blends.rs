@@ -15,8 +15,8 @@ impl Terms {
     /// Numbers of which one has the low bits of `sum`, if that adds up a blend and up to two more terms.
     pub(super) fn blend_range(&self, sum: Value) -> Option<Range> {
         let split = |value: Value| self.expr(value).filter(|expr| expr.op == ADD).map(|expr| [expr.a, expr.b]);
-        let parts = |value: Value| split(value).map_or(SmallVec::<[_; 2]>::from_slice(&[value]), SmallVec::from_buf);
-        let addends: SmallVec<[_; 4]> = split(sum)?.into_iter().flat_map(parts).collect();
+        let parts = |value: Value| split(value).map_or(SmallVec::<_, 2>::from([value]), SmallVec::from);
+        let addends: SmallVec<_, 4> = split(sum)?.into_iter().flat_map(parts).collect();
         let pairs = (0..addends.len()).flat_map(|first| (0..addends.len()).map(move |second| (first, second)));
         pairs.filter(|(first, second)| first != second).find_map(|(first, second)| {
             let blend = self.blend(addends[first], addends[second])?;

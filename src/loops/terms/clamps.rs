@@ -102,9 +102,9 @@ impl Terms {
                 Facts::constant(Ty::I32, holds.into())
             }
             NodeKind::Op(_) => {
-                let args: SmallVec<[_; 3]> =
+                let args: SmallVec<_, 3> =
                     node.args.iter().map(|&arg| self.given(arg, x, numbers, depth - 1)).collect();
-                result_facts(&node.kind, &SmallVec::<[_; 3]>::from_iter(&args))
+                result_facts(&node.kind, &SmallVec::<_, 3>::from_iter(&args))
             }
             _ => *self.facts(value),
         }

@@ -80,7 +80,7 @@ impl Terms {
         }
         // A counter that is turned into a float is data from there on.
         lineage.varies |= site > GUARD && matches!(kind, NodeKind::Op(Op::Convert(Conversion::IntToFloat(_), ..)));
-        let facts = result_facts(&kind, &args.iter().map(|&arg| self.facts(arg)).collect::<SmallVec<[_; 3]>>());
+        let facts = result_facts(&kind, &args.iter().map(|&arg| self.facts(arg)).collect::<SmallVec<_, 3>>());
         self.facts.push(facts);
         self.lineages.push(lineage);
         self.graph.add(Node::new(kind, args, site, MemoryState::Entry))

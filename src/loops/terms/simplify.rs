@@ -20,7 +20,7 @@ impl Terms {
         if op.arity() == 0 || !op.result().is_integer() || !op.operand(0).is_integer() {
             return None;
         }
-        if let Some(bits) = args.iter().map(|&arg| self.graph.constant(arg)).collect::<Option<SmallVec<[_; 2]>>>() {
+        if let Some(bits) = args.iter().map(|&arg| self.graph.constant(arg)).collect::<Option<SmallVec<_, 2>>>() {
             return Some(self.constant(op.result(), evaluate(op, &bits)));
         }
         if self.graph.is_literal(a)
@@ -195,7 +195,7 @@ impl Terms {
         let Op::Compare(relation, sign, shape) = test.op else { return None };
         let negated = Expr { op: Op::Compare(relation.negated(), sign, shape), ..test };
         let readings = [(test, then, otherwise), (negated, otherwise, then)];
-        readings.into_iter().filter(|_| shape.ty() == self.ty(then)).collect::<SmallVec<[_; 2]>>().into_iter().find_map(
+        readings.into_iter().filter(|_| shape.ty() == self.ty(then)).collect::<SmallVec<_, 2>>().into_iter().find_map(
             |(test, then, otherwise)| {
                 let mut orders = [Some(test), test.commuted()].into_iter().flatten();
                 orders.find_map(|test| {

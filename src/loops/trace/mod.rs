@@ -150,7 +150,7 @@ impl<'a> Trace<'a> {
             subject,
             terms,
             accesses,
-            exits: lessons.assumed.iter().map(|literal| Predicate::from_slice(&[literal.negated()])).collect(),
+            exits: lessons.assumed.iter().map(|literal| Predicate::from([literal.negated()])).collect(),
             lessons,
             width: width.unwrap_or(Width::SINGLE),
             segment: skeleton.segment(),

@@ -18,7 +18,7 @@ pub struct Path {
     pub limited: Option<(Value, Value)>,
     /// Those that it has assigned.
     pub locals: Vec<(Local, Value)>,
-    pub stack: SmallVec<[Value; 8]>,
+    pub stack: SmallVec<Value, 8>,
     /// What it has stored, in order.
     pub cells: Vec<Cell>,
 }
@@ -62,7 +62,7 @@ impl Path {
         self.stack.pop().expect("valid code pops what it has pushed")
     }
 
-    pub fn pop_many(&mut self, count: usize) -> SmallVec<[Value; 4]> {
+    pub fn pop_many(&mut self, count: usize) -> SmallVec<Value, 4> {
         self.stack.drain(self.stack.len() - count..).collect()
     }
 }

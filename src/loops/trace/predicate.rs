@@ -69,7 +69,7 @@ impl Literal {
 }
 
 /// All of these hold. The outermost branch comes first.
-pub type Predicate = SmallVec<[Literal; 4]>;
+pub type Predicate = SmallVec<Literal, 4>;
 
 pub fn with(predicate: &Predicate, literal: Literal) -> Predicate {
     predicate.iter().copied().chain([literal]).collect()
@@ -77,7 +77,7 @@ pub fn with(predicate: &Predicate, literal: Literal) -> Predicate {
 
 /// 1 if all `literals` hold, and 0 otherwise.
 pub fn truth(terms: &mut Terms, literals: &[Literal]) -> Value {
-    let truths: SmallVec<[_; 4]> = literals.iter().map(|literal| literal.truth(terms)).collect();
+    let truths: SmallVec<_, 4> = literals.iter().map(|literal| literal.truth(terms)).collect();
     truths.into_iter().reduce(|a, b| terms.logic(Logic::And, a, b)).unwrap_or_else(|| terms.number(Lane::I32, 1))
 }
 
@@ -85,7 +85,7 @@ pub fn truth(terms: &mut Terms, literals: &[Literal]) -> Value {
 /// predicate of either.
 pub fn either(terms: &mut Terms, first: &Predicate, second: &Predicate) -> (Literal, Predicate) {
     let shared = first.iter().zip(second).take_while(|(a, b)| a == b).count();
-    let mut predicate = Predicate::from_slice(&first[..shared]);
+    let mut predicate = Predicate::from(&first[..shared]);
     let (first, second) = (&first[shared..], &second[shared..]);
     let mut whole = |literals| {
         let value = truth(terms, literals);

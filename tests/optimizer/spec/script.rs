@@ -212,7 +212,8 @@ impl Script {
         let arguments = call.args.iter().zip(ty.params()).map(|(given, ty)| argument(store, given, &ty));
         let arguments = arguments.collect::<Result<Vec<_>>>()?;
         let mut results = vec![Val::I32(0); ty.results().len()];
-        function.call(store, &arguments, &mut results)?;
+        function.call(&mut *store, &arguments, &mut results)?;
+        Val::ensure_all_rooted(store, &mut results)?;
         Ok(results)
     }
 }

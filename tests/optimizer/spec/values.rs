@@ -44,9 +44,13 @@ fn matches_core(store: &mut Store<()>, actual: &Val, expected: &WastRetCore) -> 
         (WastRetCore::RefArray, _) => is_a(HeapType::Array),
         (WastRetCore::RefStruct, _) => is_a(HeapType::Struct),
         (WastRetCore::RefI31, _) => is_a(HeapType::I31),
-        (WastRetCore::RefExtern(Some(number)), Val::ExternRef(Some(actual))) => holds(store, actual, *number),
+        (WastRetCore::RefExtern(Some(number)), Val::ExternRef(Some(actual))) => {
+            actual.to_rooted(&mut *store).is_ok_and(|actual| holds(store, actual, *number))
+        }
         (WastRetCore::RefHost(number), Val::AnyRef(Some(actual))) => {
-            ExternRef::convert_any(&mut *store, actual).is_ok_and(|actual| holds(store, actual, *number))
+            let converted =
+                actual.to_rooted(&mut *store).and_then(|actual| ExternRef::convert_any(&mut *store, actual));
+            converted.is_ok_and(|actual| holds(store, actual, *number))
         }
         (WastRetCore::Either(choices), _) => choices.iter().any(|choice| matches_core(store, actual, choice)),
         _ => false,

@@ -84,5 +84,5 @@ fn embedded_module(script: &str) -> Result<Vec<u8>> {
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    data_encoding::HEXLOWER.encode(&Sha256::digest(bytes))
 }

@@ -21,7 +21,7 @@ impl KernelFunction<'_> {
         let mut operators = self.body.get_operators_reader()?;
         while !operators.eof() {
             let (_, offset) = operators.read_with_offset()?;
-            if self.code()[offset - self.body.range().start] == SIMD_PREFIX {
+            if self.code()[(offset - self.body.range().start) as usize] == SIMD_PREFIX {
                 return Ok(true);
             }
         }

@@ -43,12 +43,12 @@ impl Nesting {
                     outside_blocks.push(current);
                     let depth = current.map_or(0, |outer| loops[outer].depth) + 1;
                     current = Some(loops.len());
-                    loops.push(Loop { offset, depth, instructions: 0, simd_instructions: 0 });
+                    loops.push(Loop { offset: offset as usize, depth, instructions: 0, simd_instructions: 0 });
                 }
                 Operator::End | Operator::Delegate { .. } => current = outside_blocks.pop().flatten(),
                 _ => {}
             }
-            let position = Position(offset - body.range().start);
+            let position = Position((offset - body.range().start) as usize);
             innermost.insert(position, current);
             if let Some(index) = current {
                 loops[index].instructions += 1;

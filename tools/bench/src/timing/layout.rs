@@ -37,7 +37,12 @@ fn filler(padding: usize) -> Function {
     let mut function = Function::new([]);
     let mut code = function.instructions();
     for offset in 0..3 * padding as u64 {
-        code.i32_const(0).i32_const(0).i32_store8(MemArg { offset, align: 0, memory_index: 0 });
+        code.i32_const(0).i32_const(0).i32_store8(MemArg {
+            offset,
+            align: 0,
+            target: wasm_encoder::MemArgTarget::Memory(0),
+            ordering: None,
+        });
     }
     code.unreachable().end();
     function

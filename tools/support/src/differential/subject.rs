@@ -95,7 +95,7 @@ impl Subject {
                 }
             }
         }
-        let types = validator.end(before.len())?;
+        let types = validator.end(before.len() as u64)?;
         let types = types.as_ref();
         subject.memories = (0..types.memory_count()).map(|index| types.memory_at(index)).collect();
         let globals = (0..types.global_count()).map(|index| (index, types.global_at(index)));
@@ -225,7 +225,7 @@ impl<'a> Names<'a> {
             }
             Name::Local(functions) => {
                 for function in functions.into_iter().flatten() {
-                    let locals = function.names.into_iter().flatten();
+                    let locals = function.names.flatten();
                     self.locals.extend(locals.map(|local| ((function.index, local.index), local.name)));
                 }
             }
