@@ -183,7 +183,8 @@ impl<'a> Body<'a> {
     pub(super) fn footprint(&self) -> Result<usize, Skip> {
         let mut validator = self.validator(FEATURES, FuncValidatorAllocations::default());
         let unsupported = |_| Skip::Unsupported;
-        let mut reader = self.reader.get_binary_reader();
+        // Some proposals only add flags to old instructions, and then it is the reader that must refuse them.
+        let mut reader = BinaryReader::new_features(self.bytes(), 0, FEATURES);
         validator.read_locals(&mut reader).map_err(unsupported)?;
         let mut declared = validator.len_locals() as usize;
         for operator in OperatorsReader::new(reader).into_iter_with_offsets() {

@@ -25,6 +25,7 @@ pub fn module(seed: Seed) -> Result<Vec<u8>> {
         max_data_segments: 0,
         max_element_segments: 0,
         allow_start_export: false,
+        limit_arrays_in_const_exprs: true,
         wide_arithmetic_enabled: true,
         // A wait would never return, and other sizes of page are no standard yet.
         threads_enabled: false,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use wasm_encoder::ExportKind;
-use wasmtime::{Engine, Func, Linker, Module, Store, ThrownException, Trap, Val, ValType};
+use wasmtime::{Engine, Func, GcHeapOutOfMemory, Linker, Module, Store, ThrownException, Trap, Val, ValType};
 
 use super::outcome::{Ending, Outcome, Written};
 use super::pages::Pages;
@@ -99,6 +99,7 @@ fn call(store: &mut Store<()>, function: Func, arguments: &[u128]) -> Result<End
     Ok(match error.downcast_ref() {
         Some(Trap::OutOfFuel | Trap::StackOverflow) => Ending::Exhausted,
         Some(trap) => Ending::Stopped(trap.to_string()),
+        None if error.is::<GcHeapOutOfMemory<()>>() => Ending::Exhausted,
         None if error.is::<ThrownException>() => {
             let exception = store.take_pending_exception().context("the exception is gone")?;
             let fields: Vec<_> = exception.fields(&mut *store)?.map(|field| bits(&field)).collect();
