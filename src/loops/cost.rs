@@ -6,7 +6,7 @@ use std::ops::{AddAssign, Range};
 use super::draft::{Action, Draft};
 use super::skeleton::HEADER;
 use crate::analysis::affine::induction_step;
-use crate::cost::operations::node_cost;
+use crate::cost::operations::{by_cpu, node_cost};
 use crate::cost::{Cost, Weights};
 use crate::ir::graph::Home;
 use crate::ir::layout::Layout;
@@ -26,7 +26,11 @@ const INNER_TRIPS: i32 = 8;
 const LOOP_EXIT: i32 = 4;
 /// A store is still on its way to the cache for about so many instructions.
 const STORE_WINDOW: i32 = 100;
-const CARRIED_IN_REGISTERS: usize = 10;
+const VECTORS_IN_REGISTERS: usize = 10;
+/// x64 has so many left for pointers and counters. One more is read back for its accesses, and read and written for its
+/// step. The guard, for its part, writes and reads the pointer and both ends of its span.
+const INTEGERS_IN_REGISTERS: usize = 8;
+const SPILLED_POINTER: u8 = 6;
 /// SpiderMonkey calls into its runtime, which takes 7 ns.
 const MEMORY_SIZE: [u8; 8] = [2, 120, 3, 2, 2, 120, 3, 2];
 
@@ -150,11 +154,16 @@ impl Estimate {
                 Action::Load | Action::Store | Action::Set(_) | Action::Result => {}
             }
         }
-        // Each vector that a loop carries past the registers is loaded and stored in every iteration.
+        // What a loop carries past the registers is loaded and stored in every iteration.
         for header in layout.constructs.iter().skip(1).map(|construct| construct.begin) {
-            let is_carried = |&value: &Value| graph[value].site == header && graph[value].is_vector();
-            let spilled = graph.values().filter(is_carried).count().saturating_sub(CARRIED_IN_REGISTERS);
-            add(header.next(), Time::instructions(2 * spilled as i32));
+            let phis = || graph.values().filter(|&value| graph[value].site == header);
+            let carried =
+                |is_wanted: fn(Ty) -> bool| phis().filter(|&phi| graph[phi].ty.is_some_and(is_wanted)).count();
+            let vectors = carried(|ty| ty == Ty::V128).saturating_sub(VECTORS_IN_REGISTERS);
+            add(header.next(), Time::instructions(2 * vectors as i32));
+            let pointers = carried(Ty::is_integer).saturating_sub(INTEGERS_IN_REGISTERS);
+            let spills = Time::of(Cost::new(by_cpu(SPILLED_POINTER, 0), 0).repeated(pointers as i32));
+            [Site(0), header.next()].into_iter().for_each(|site| add(site, spills));
         }
         if draft.skeleton.segment() > HEADER {
             let length = weights.instructions(&estimate.pass.whole);
