@@ -1,7 +1,7 @@
 //! Makes a finished draft of one plan, and judges it.
 
 use super::cost::{Estimate, Time};
-use super::draft::{Action, Draft};
+use super::draft::Draft;
 use super::legality::{Analysis, Workspace};
 use super::lower::lower;
 use super::pack::pack;
@@ -12,9 +12,9 @@ use super::trace::{Stop, learning};
 use super::width::Width;
 use crate::cost::{Caution, Cost, Frequency, MARGIN_DIVISOR, Score, Weights};
 use crate::engine::Settings;
+use crate::ir::Site;
 use crate::ir::code::Origin;
 use crate::ir::layout::Layout;
-use crate::ir::{Sign, Site};
 use crate::report;
 
 /// What a copy must achieve to be worth its size. Shares are of the original's time, in 1024ths.
@@ -189,7 +189,7 @@ impl Drafter<'_> {
         preferences: Weights,
     ) -> Result<Candidate, Refusal> {
         let (Subject { surroundings, region, has_vectors, .. }, weights) = (self.subject, &self.settings.weights);
-        let (most_passes, width) = (most_passes(&workspace, &pass), plan.map_or(Width::SINGLE, |plan| plan.width));
+        let (most_passes, width) = (pass.most_passes(&workspace.terms), plan.map_or(Width::SINGLE, |plan| plan.width));
         if most_passes < 1 {
             return Err(Refusal::TooShort);
         }
@@ -246,16 +246,6 @@ impl Drafter<'_> {
         };
         if trips.iter().any(loses) { Err(Refusal::NoGain) } else { Ok(candidate) }
     }
-}
-
-/// As far as the ranges of its counts tell.
-fn most_passes(workspace: &Workspace, pass: &Pass) -> i128 {
-    let counts = pass.outline.steps.iter().filter_map(|&(_, action, distance)| {
-        let Action::Enough { margin, step } = action else { return None };
-        let most = workspace.terms.known(distance).range(Sign::Unsigned).max - i128::from(margin);
-        Some(most.div_euclid(step.into()) + 1)
-    });
-    counts.min().unwrap_or(i128::MAX)
 }
 
 /// What `build` makes of a copy of `workspace`. The lessons go back to the original.

@@ -3,6 +3,7 @@
 mod carried;
 mod ending;
 mod exits;
+mod length;
 
 use carried::{State, after_loop};
 use ending::{Ending, lasting_locals};
