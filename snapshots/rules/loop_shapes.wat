@@ -562,4 +562,24 @@
       (i32.store8
         (i32.add (local.get $out) (local.get $i))
         (call $recurse (i32.load8_u (i32.add (local.get $p) (local.get $i)))))
-      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n))))))
+      (br_if $next (i32.lt_s (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n)))))
+
+  ;; Compilers count to two by a flag, which leaves a copy one pass at the most.
+  (func (export "near_two_trips_by_a_flag") (param $out i32) (param $p i32) (param $q i32)
+    (local $is_first i32)
+    (local.set $is_first (i32.const 1))
+    (loop $next
+      (f32.store offset=0 (local.get $out)
+        (f32.div (f32.load offset=0 (local.get $p)) (f32.load offset=0 (local.get $q))))
+      (f32.store offset=4 (local.get $out)
+        (f32.div (f32.load offset=4 (local.get $p)) (f32.load offset=4 (local.get $q))))
+      (f32.store offset=8 (local.get $out)
+        (f32.div (f32.load offset=8 (local.get $p)) (f32.load offset=8 (local.get $q))))
+      (f32.store offset=12 (local.get $out)
+        (f32.div (f32.load offset=12 (local.get $p)) (f32.load offset=12 (local.get $q))))
+      (local.set $out (i32.add (local.get $out) (i32.const 16)))
+      (local.set $p (i32.add (local.get $p) (i32.const 16)))
+      (local.set $q (i32.add (local.get $q) (i32.const 16)))
+      (local.get $is_first)
+      (local.set $is_first (i32.const 0))
+      (br_if $next))))
