@@ -74,12 +74,11 @@ pub fn effect_cost(effect: Effect) -> Cost {
 pub fn shuffle_cost(mask: Mask, operands: Operands) -> Cost {
     let mut counts = shuffles::counts(mask, operands);
     // With AVX-512, Wasmtime does any shuffle of two inputs in one instruction, and that must not lose much.
-    // Where the mask names only one of them, its later versions do so on any CPU.
     let wasmtime = Target { engine: Engine::Wasmtime, cpu: Cpu::X64 }.index();
-    let mut spared = FREE;
-    spared[wasmtime] = u8::from(counts[wasmtime] > 2 && shuffles::is_one_sided(mask));
     counts[wasmtime] = counts[wasmtime].min(2);
-    Cost::new(counts, size(Op::Shuffle(mask))) - Cost::new(spared, 0).shared_by(2)
+    let mut wasted = FREE;
+    wasted[wasmtime] = shuffles::wastes_an_operand_on_wasmtime_48(mask, operands).into();
+    Cost::new(counts, size(Op::Shuffle(mask))) + Cost::new(wasted, 0).shared_by(2)
 }
 
 pub fn least_shuffle_cost() -> Cost {
@@ -188,10 +187,10 @@ pub fn counts(op: Op) -> Counts {
         Op::Compare(Relation::Le | Relation::Ge, _, Vector(_)) => by_cpu(2, 1),
         Op::FloatCompare(Relation::Ne, Vector(_)) => [1, 1, 2, 1, 2, 2, 2, 2],
         // These make a 0 or a 1. Under a branch or a select, only the comparison itself remains.
-        Op::FloatCompare(Relation::Eq, Scalar(_)) => [3, 3, 3, 5, 2, 2, 2, 3],
-        Op::FloatCompare(Relation::Ne, Scalar(_)) => [3, 3, 3, 5, 4, 2, 2, 3],
-        Op::Compare(Relation::Ne, _, Scalar(I64)) => [3, 3, 3, 3, 4, 2, 2, 3],
-        Op::Compare(_, _, Scalar(_)) | Op::FloatCompare(_, Scalar(_)) | Op::IsZero(_) => [3, 3, 3, 3, 2, 2, 2, 3],
+        Op::FloatCompare(Relation::Eq, Scalar(_)) => [3, 3, 3, 5, 2, 2, 2, 2],
+        Op::FloatCompare(Relation::Ne, Scalar(_)) => [3, 3, 3, 5, 4, 2, 2, 2],
+        Op::Compare(Relation::Ne, _, Scalar(I64)) => [3, 3, 3, 3, 4, 2, 2, 2],
+        Op::Compare(_, _, Scalar(_)) | Op::FloatCompare(_, Scalar(_)) | Op::IsZero(_) => by_cpu(3, 2),
 
         Op::Convert(Conversion::TruncSat(Signed), Vector(_), F32) => [6, 5, 6, 7, 1, 1, 1, 1],
         Op::Convert(Conversion::TruncSat(Unsigned), Vector(_), F32) => [13, 12, 10, 13, 1, 1, 1, 1],

@@ -290,18 +290,26 @@ fn jsc_arm64(mask: Mask, normal: &Normal) -> u8 {
 }
 
 fn cranelift_x64(mask: Mask, operands: Operands) -> u8 {
-    let is_word_blend = folded(mask) == masks::concat(0) && lanes(&mask, I16).is_some();
-    let named = is_word_blend
-        || mask == masks::concat(mask[0].into())
-        || is_zip(|family| mask == family)
-        || lanes(&mask, I32).is_some_and(|words| is_shufps(&words))
-        || is_one_sided(mask) && permuted_halves(&mask) == Some(1);
     match mask {
         // It makes this mask of zeros in a register.
         _ if mask == masks::splat(I8, 0) => 2,
-        _ if named || operands == Operands::Same => 1,
+        _ if is_named_by_cranelift_x64(mask) || is_one_sided(mask) || operands == Operands::Same => 1,
         _ => 3,
     }
+}
+
+fn is_named_by_cranelift_x64(mask: Mask) -> bool {
+    let is_word_blend = folded(mask) == masks::concat(0) && lanes(&mask, I16).is_some();
+    is_word_blend
+        || mask == masks::concat(mask[0].into())
+        || is_zip(|family| mask == family)
+        || lanes(&mask, I32).is_some_and(|words| is_shufps(&words))
+        || is_one_sided(mask) && permuted_halves(&mask) == Some(1)
+}
+
+/// Whether Wasmtime 48 shuffles an operand that the mask does not name, on x64.
+pub fn wastes_an_operand_on_wasmtime_48(mask: Mask, operands: Operands) -> bool {
+    is_one_sided(mask) && operands != Operands::Same && mask != masks::splat(I8, 0) && !is_named_by_cranelift_x64(mask)
 }
 
 fn cranelift_arm64(mask: Mask) -> u8 {
