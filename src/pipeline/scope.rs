@@ -41,7 +41,9 @@ impl Scope {
         }
         let (examined, unpaid) = if job.heat.is_some() { (wanted, Vec::new()) } else { allowance.shortlist(wanted) };
         passed_over.extend(unpaid.iter().map(|body| (body.index(), Refusal::NotExamined)));
-        let called: BTreeSet<_> = examined.iter().flat_map(|body| &body.prospect.callees).collect();
+        // A second run must know the same callees as the first, though it passes over some of their callers.
+        let callers = examined.iter().copied().chain(job.module.bodies.iter().filter(|body| job.has_examined(body)));
+        let called: BTreeSet<_> = callers.flat_map(|body| &body.prospect.callees).collect();
         let pure: Vec<_> = called
             .into_iter()
             .filter_map(|&index| job.module.body(index))
