@@ -19,9 +19,9 @@
     (local.get $b))
   (func (param $out i32) (param $x i32) (param $b v128) (param $c v128) (result i32) (local $i1 i32)
     (loop
-      (v128.load64_zero (local.get $i1))
+      (drop (v128.load64_zero (local.get $i1)))
       (v128.store64_lane 0 (local.get $x) (local.get $b))
       (call $overwrite (local.get $out) (local.get $c))
       (local.set $i1 (i32.add (local.get $i1) (i32.const 8)))
-      (br 0))
+      (br_if 0 (i32.lt_u (local.get $i1) (i32.const 4096))))
     (local.get $x)))
